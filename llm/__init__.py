@@ -1,0 +1,1 @@
+"""Calls to language models: providers, routing, retries, shared limits and prices."""

@@ -1,0 +1,51 @@
+"""What goes to a model and what comes back."""
+
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+
+class Image(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    media_type: str
+    data: bytes
+
+
+class Prompt(BaseModel):
+    """`system` and `prefix` are the same in all of a run's calls and are cached; the rest varies."""
+
+    model_config = ConfigDict(frozen=True)
+
+    system: str
+    prefix: str
+    body: str
+    images: list[Image] = []
+    max_tokens: PositiveInt
+
+
+class Usage(BaseModel):
+    """What was billed. The counts do not overlap: `input_tokens` leaves out the cached ones."""
+
+    model_config = ConfigDict(frozen=True)
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+class Reply(BaseModel):
+    """`model` is the one that answered, which is the fallback when the one asked for was down."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    model: str
+    usage: Usage
