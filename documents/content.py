@@ -1,0 +1,68 @@
+"""What a reader hands over. The rest (layout, types, description, bundle) is the same for every format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import IO, Literal, Self
+
+import pyarrow as pa
+
+from documents.models import Page, Word
+
+Mark = Literal[".", ","]
+
+
+class Unreadable(ValueError):
+    """A refusal. The message gives the cause and the next step, and never the file's name."""
+
+
+@dataclass
+class Grid:
+    """Cell text as a person sees it, with any titles, headers, totals and notes still among it."""
+
+    columns: list[pa.ChunkedArray]  # Of strings, "" for an empty cell.
+    name: str | None = None  # A sheet's name.
+    title: str | None = None
+    page: int | None = None
+    stored: list[pa.ChunkedArray] | None = None  # True for a cell stored as a number rather than as text.
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)  # (row, column)
+    comma_separated: bool = False
+    oddities: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_rows(
+        cls, rows: Sequence[Sequence[str]], *, page: int | None = None, title: str | None = None
+    ) -> Self:
+        columns = [pa.chunked_array([cells], pa.string()) for cells in zip_longest(*rows, fillvalue="")]
+        return cls(columns, page=page, title=title)
+
+
+@dataclass
+class Records:
+    """A table whose format already names its columns."""
+
+    table: pa.Table
+    name: str | None = None
+    untyped: bool = False  # Every value is text, as in XML, so numbers have to be recognised.
+    notes: list[str] = field(default_factory=list)
+    oddities: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Member:
+    """A file inside another. `open` is called once, after the reader has returned."""
+
+    name: str  # A relative path, unique in its file.
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass
+class Content:
+    format: str
+    pages: list[Page] = field(default_factory=list)  # Numbered from 1, without gaps.
+    words: dict[int, list[Word]] = field(default_factory=dict)  # By page number.
+    flowing: bool = False  # The pages were cut from one text by `readers.text.paginate`.
+    outline: list[str] = field(default_factory=list)  # Headings.
+    tables: list[Grid | Records] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)

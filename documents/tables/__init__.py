@@ -1,0 +1,1 @@
+"""From a grid of cell text to the typed tables that a person sees in it."""
