@@ -7,10 +7,13 @@ from pathlib import Path
 
 import rattler
 from rattler.install import InstallerReporter
+from rattler.networking.middleware import RetryMiddleware
 
 from cli.embedded.errors import InstallFailed
 
 CHANNEL = "conda-forge"
+RETRIES = 3
+REQUEST_SECONDS = 600  # The largest package, 15 MB, on a slow line.
 
 
 class _Progress(InstallerReporter):
@@ -53,18 +56,19 @@ def download(specs: list[str], prefix: Path, scratch: Path) -> None:
 
 
 async def _download(specs: list[str], prefix: Path, scratch: Path) -> None:
-    client = rattler.Client.default_client()
+    client = rattler.Client([RetryMiddleware(RETRIES)], timeout=REQUEST_SECONDS)
     records = await rattler.solve(
         [CHANNEL],
         specs,
         gateway=rattler.Gateway(cache_dir=scratch / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
+    total_bytes = sum(record.size or 0 for record in records)
     await rattler.install(
         records,
         prefix,
         cache_dir=scratch / "packages",
         client=client,
         show_progress=False,
-        reporter=_Progress(sum(record.size or 0 for record in records)),
+        reporter=_Progress(total_bytes),  # type: ignore[abstract]  # The other hooks are optional.
     )

@@ -85,18 +85,20 @@ def relay(channel: int, child: int) -> bool:
 
 def watch(channel: int, wakeups: int, child: int, stop_signal: int) -> int:
     """Serve the supervisor until the child ends, and return the child's exit code."""
-    sources = [channel, wakeups]
+    sources = select.poll()
+    sources.register(channel, select.POLLIN)
+    sources.register(wakeups, select.POLLIN)
     while True:
         pid, status = os.waitpid(-1, os.WNOHANG)
         if pid == child:
             return os.waitstatus_to_exitcode(status)
         if pid:
             continue
-        ready = select.select(sources, [], [])[0]
+        ready = dict(sources.poll())
         if wakeups in ready and signal.SIGALRM in os.read(wakeups, 256):
             send(child, signal.SIGKILL)
         if channel in ready and not relay(channel, child):
-            sources.remove(channel)
+            sources.unregister(channel)
             send(child, stop_signal)
             send(child, signal.SIGCONT)
             signal.alarm(ORPHAN_GRACE_SECONDS)
@@ -116,6 +118,7 @@ def sweep() -> None:
 
 def main(channel: int, stop_signal: int, argv: list[str]) -> int:
     os.set_inheritable(channel, False)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])  # The supervisor's mask is inherited.
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     prctl(PR_SET_PDEATHSIG, signal.SIGCONT)  # In case the keeper itself is frozen when its supervisor dies.
     wakeups, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)

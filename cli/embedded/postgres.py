@@ -106,7 +106,7 @@ class Postgres(Server):
             )
 
     def _answers(self) -> bool:
-        """The pid file's eighth line is the server's status, which pg_ctl waits on too."""
+        """The pid file's last line is the server's status, which pg_ctl waits on too."""
         try:
             lines = (self._data / "postmaster.pid").read_bytes().split()
         except FileNotFoundError:
