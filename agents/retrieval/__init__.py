@@ -1,0 +1,1 @@
+"""Choosing what a model is told about a run's files."""
