@@ -18,6 +18,11 @@ def install() -> Path:
     if not cache.is_absolute():  # The XDG specification says to ignore a relative path.
         cache = Path.home() / ".cache"
     prefix = cache.resolve() / "datamill" / f"postgres-{POSTGRES_MAJOR}-redis-{REDIS_MAJOR}"
+    if set(str(prefix)) & set('"$`\\'):  # initdb passes its own path to a shell, inside double quotes.
+        raise InstallFailed(
+            f'Postgres cannot run from {prefix}, because the path holds one of " $ ` \\. '
+            "Set XDG_CACHE_HOME to another folder."
+        )
     try:
         if not _is_installed(prefix):
             _install_in_turn(prefix)

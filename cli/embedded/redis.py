@@ -22,6 +22,7 @@ class Redis(Server):
             program,
             *("--port", "0", "--unixsocket", SOCKET, "--unixsocketperm", "700"),
             *("--save", "", "--appendonly", "no"),
+            *("--hz", "50"),  # Redis notices a stop signal only on this tick.
             *("--proc-title-template", f"{{title}} {self._tag}"),
         ]
 

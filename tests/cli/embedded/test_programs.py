@@ -41,6 +41,12 @@ def test_an_unusable_cache_gives_the_next_step(cache):
         install()
 
 
+def test_a_cache_path_that_initdb_would_misread_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "US$ cache"))
+    with pytest.raises(InstallFailed, match="Postgres cannot run from"):
+        install()
+
+
 def test_a_waiting_install_uses_what_the_first_one_made(cache, monkeypatch, capsys):
     downloads, finish = [], threading.Event()
 

@@ -3,6 +3,7 @@ import pwd
 import shutil
 import signal
 import subprocess
+from glob import glob
 from pathlib import Path
 
 import psutil
@@ -151,9 +152,12 @@ def test_a_start_follows_straight_on_a_sigkill(python, used_home, victims):
 
 
 def test_a_first_start_that_was_killed_half_way_recovers(python, tmp_path):
+    def found(pattern):
+        return glob(pattern, root_dir=tmp_path / "postgres")  # noqa: PTH207 (Path.glob fails on a rename)
+
     for sign in ("draft-*/global/pg_control", "draft-*/base/16*"):  # During initdb, then role creation.
         supervisor = python(SUPERVISOR, tmp_path)
-        eventually(lambda sign=sign: any(tmp_path.glob(f"postgres/{sign}")) or any(tmp_path.glob("*/data")))
+        eventually(lambda sign=sign: found(sign) or found("data"))
         signal_all(family(supervisor.pid), signal.SIGKILL)
         supervisor.wait()
     with Postgres(tmp_path) as postgres:
