@@ -125,22 +125,27 @@ class ModelSettings(BaseSettings):
                 "server, set DATAMILL_MODEL to the model's name, with OPENAI_BASE_URL (such as "
                 "http://localhost:11434/v1) or OPENAI_API_KEY. Then start Datamill again."
             )
-        models = filter(None, [*self.allowed_models(), self.model_fallback])
-        return next(filter(None, map(self.problem_with, models)), None)
-
-    def problem_with(self, model: str) -> str | None:
-        if served(model).provider == "anthropic":
-            if not self.anthropic_api_key:
-                return f"The model {model} needs a key. Set ANTHROPIC_API_KEY."
-        elif not (self.openai_api_key or self.openai_base_url):
-            return (
-                f"The model {model} needs an OpenAI-compatible server. "
-                "Set OPENAI_BASE_URL to its address, or OPENAI_API_KEY to use OpenAI."
-            )
-        # The price list knows only public HTTPS services, so this much can be told without loading it.
-        elif (self.openai_base_url or "").startswith("http:") and not self.price_override(model):
-            return missing_price(model)
+        for model in filter(None, [*self.allowed_models(), self.model_fallback]):
+            if problem := self.access_problem(model):
+                return problem
+            # The price list knows only public HTTPS services, so this much can be told without loading it.
+            local = served(model).provider == "openai" and (self.openai_base_url or "").startswith("http:")
+            if local and not self.price_override(model):
+                return missing_price(model)
         return None
+
+    def access_problem(self, model: str) -> str | None:
+        """What to set before this model can be reached."""
+        if served(model).provider == "anthropic":
+            return (
+                None if self.anthropic_api_key else f"The model {model} needs a key. Set ANTHROPIC_API_KEY."
+            )
+        if self.openai_api_key or self.openai_base_url:
+            return None
+        return (
+            f"The model {model} needs an OpenAI-compatible server. "
+            "Set OPENAI_BASE_URL to its address, or OPENAI_API_KEY to use OpenAI."
+        )
 
     def price_override(self, model: str) -> Price | None:
         price = self.model_prices.get(model) or self.model_prices.get(served(model).name)

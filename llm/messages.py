@@ -1,6 +1,12 @@
 """What goes to a model and what comes back."""
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from base64 import b64encode
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveInt
+
+# A script's output may hold lone surrogates, which no request can carry.
+Text = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
 
 
 class Image(BaseModel):
@@ -9,17 +15,25 @@ class Image(BaseModel):
     media_type: str
     data: bytes
 
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
 
 class Prompt(BaseModel):
     """`system` and `prefix` are the same in all of a run's calls and are cached; the rest varies."""
 
     model_config = ConfigDict(frozen=True)
 
-    system: str
-    prefix: str
-    body: str
+    system: Text
+    prefix: Text
+    body: Text
     images: list[Image] = []
     max_tokens: PositiveInt
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        return self.system, self.prefix, self.body
 
 
 class Usage(BaseModel):

@@ -54,7 +54,7 @@ def image_block(role, media_type, encoded):
     require(role == "user", "Only user messages may hold an image")
     require(
         media_type in ("image/jpeg", "image/png", "image/gif", "image/webp"),
-        "image.source.base64.media_type: Input should be 'image/jpeg', 'image/png', 'image/gif' or 'image/webp'",
+        "image.source.media_type: Input should be 'image/jpeg', 'image/png', 'image/gif' or 'image/webp'",
     )
     require(len(encoded) <= 5 * 2**20, "image exceeds 5 MB maximum")
     try:
@@ -96,7 +96,7 @@ class BreakpointCache:
         return written <= moment < used + CACHE_SECONDS
 
     def _prefixes(self, call):
-        # Images anywhere in a request, and these settings, void the cached messages but not the system prompt.
+        # Images anywhere in a request, and these settings, void cached messages but not the system prompt.
         settings = (bool(call.images), repr([call.body.get(name) for name in ("thinking", "output_config")]))
         key, tokens = hash((call.model, repr(call.body.get("tools")))), 0
         for block in call.blocks:

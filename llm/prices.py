@@ -1,0 +1,68 @@
+"""What tokens cost: the operator's own prices, or else those of the genai-prices list."""
+
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import cache
+
+import genai_prices
+from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice
+
+from config.models import ModelSettings, Price, missing_price, served
+from llm.errors import NoPrice
+from llm.messages import Usage
+
+PROMPT_KINDS = ("input_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+class Prices:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self.entry = cache(self._find_entry)
+        self._dearest_kind = cache(self._find_dearest_kind)
+
+    def cost(self, model: str, usage: Usage) -> float:
+        return _cost(self.entry(model).get_prices(datetime.now(UTC)), usage)
+
+    def most(self, model: str, prompt_tokens: int, output_tokens: int) -> float:
+        """The cost of a call that starts now, however its prompt meets the cache and whenever it ends."""
+        entry, now = self.entry(model), datetime.now(UTC)
+        prompt_tokens = min(prompt_tokens, entry.context_window or prompt_tokens)
+        usage = Usage(output_tokens=output_tokens, **{self._dearest_kind(model): prompt_tokens})
+        # Some providers charge more at some hours of the day.
+        first = entry.get_prices(now)
+        last = entry.get_prices(now + timedelta(seconds=self._settings.model_timeout_seconds))
+        return _cost(first, usage) if first is last else max(_cost(first, usage), _cost(last, usage))
+
+    def _find_dearest_kind(self, model: str) -> str:
+        return max(PROMPT_KINDS, key=lambda kind: self.cost(model, Usage(**{kind: 1000})))
+
+    def _find_entry(self, model: str) -> ModelInfo:
+        if price := self._settings.price_override(model):
+            return ModelInfo(model, ClauseEquals(model), prices=_model_price(price))
+        provider, name = served(model)
+        # A name says nothing of what an OpenAI-compatible server charges, so its address must be listed.
+        address = self._settings.openai_base_url if provider == "openai" else None
+        try:
+            if address:
+                listed = genai_prices.calc_price(genai_prices.Usage(), name, provider_api_url=address)
+            else:
+                listed = genai_prices.calc_price(genai_prices.Usage(), name, provider_id=provider)
+        except LookupError:
+            raise NoPrice(missing_price(model)) from None
+        if listed.model_price.input_mtok is None or listed.model_price.output_mtok is None:
+            raise NoPrice(missing_price(model))
+        return listed.model
+
+
+def _model_price(price: Price) -> ModelPrice:
+    return ModelPrice(**{f"{kind}_mtok": Decimal(str(rate)) for kind, rate in price if rate is not None})
+
+
+def _cost(price: ModelPrice, usage: Usage) -> float:
+    counts = genai_prices.Usage(
+        input_tokens=usage.prompt_tokens,
+        cache_read_tokens=usage.cache_read_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+        output_tokens=usage.output_tokens,
+    )
+    return float(price.calc_price(counts)["total_price"])
