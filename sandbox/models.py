@@ -16,7 +16,7 @@ class Limits(BaseModel):
     output_bytes: int = Field(default=1_000_000, gt=0)  # stdout and stderr together
     disk_mb: int = Field(default=512, gt=0)
     files: int = Field(default=1000, gt=0)  # files and folders the script makes
-    threads: int = Field(default=128, gt=0)
+    threads: int = Field(default=256, gt=0)
 
 
 class Declared(BaseModel):
