@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -56,7 +56,7 @@ def _leave_server(descriptors: Descriptors) -> Job:
     os.dup2(descriptors.stdout, 1)
     os.dup2(descriptors.stderr, 2)
     os.dup2(descriptors.report, REPORT)
-    os.closerange(REPORT + 1, os.sysconf("SC_OPEN_MAX"))
+    os.closerange(REPORT + 1, max(int(each.name) for each in Path("/proc/self/fd").iterdir()) + 1)
     sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
     atexit._clear()
     return job
@@ -98,7 +98,9 @@ def _execute(code: str, script: ModuleType) -> None:
     lines = io.StringIO(code, newline=None).readlines()
     linecache.cache[SCRIPT_NAME] = (len(code), None, lines, SCRIPT_NAME)
     try:
-        exec(compile(code, SCRIPT_NAME, "exec", dont_inherit=True), vars(script))
+        with chdir(".."):  # or a SyntaxError would quote from an input that has the script's name
+            compiled = compile(code, SCRIPT_NAME, "exec", dont_inherit=True)
+        exec(compiled, vars(script))
     except SystemExit as exit_:
         if exit_.code not in (None, 0):
             raise

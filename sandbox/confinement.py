@@ -39,7 +39,7 @@ class Confinement:
         self._server = os.getpid()
         self._filter = seccomp.compile_filter()
         paths = {*folders, *_libraries(), *_cgroup_limits(), *SYSTEM_FILES}
-        paths |= {*zoneinfo.TZPATH, *mimetypes.knownfiles}
+        paths |= {*zoneinfo.TZPATH, *map(str, mimetypes.knownfiles)}
         self.readable = [path for path in paths if os.access(path, os.R_OK)]
 
     def apply(self, job: Job) -> None:

@@ -94,7 +94,10 @@ def _quotes(message: str, name: str) -> bool:
 
 
 def _host_paths(folder: RunFolder, packages: Sequence[str]) -> list[str]:
-    roots = {*PYTHON_FOLDERS, *(str(Path(package).parent) for package in (*packages, Path(__file__).parent))}
+    roots = {
+        *PYTHON_FOLDERS,
+        *(str(Path(package).parent) for package in (*packages, str(Path(__file__).parent))),
+    }
     roots |= {str(folder.work), str(folder.view), str(folder.root)}
     return sorted(roots, key=len, reverse=True)
 
