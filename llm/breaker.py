@@ -2,8 +2,6 @@
 
 import math
 
-from redis import Redis
-
 from llm.shared import SharedState
 
 MEMORY_MS = 300_000
@@ -12,8 +10,8 @@ MEMORY_MS = 300_000
 class Breaker:
     """After `threshold` failures in a row, one call is let through per cool-down until one succeeds."""
 
-    def __init__(self, redis_client: Redis, threshold: int = 5, cooldown_seconds: float = 10) -> None:
-        self._shared = SharedState(redis_client)
+    def __init__(self, shared: SharedState, threshold: int = 5, cooldown_seconds: float = 10) -> None:
+        self._shared = shared
         self._threshold = threshold
         self._cooldown_ms = math.ceil(cooldown_seconds * 1000)
 

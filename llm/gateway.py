@@ -19,6 +19,7 @@ from llm.messages import Prompt, Reply, Usage
 from llm.prices import Prices
 from llm.providers.base import Answer, Provider
 from llm.replies import judge
+from llm.shared import SharedState
 from llm.tokens import likely_tokens, most_tokens, text_tokens
 
 log = logging.getLogger(__name__)
@@ -36,11 +37,12 @@ class Gateway:
     def __init__(self, settings: ModelSettings, redis_client: Redis) -> None:
         self._settings = settings
         self._prices = Prices(settings)
-        self._breaker = Breaker(redis_client)
-        self._limits = Limits(
-            redis_client, settings.model_requests_per_minute, settings.model_tokens_per_minute
-        )
+        shared = SharedState(redis_client)
+        self._breaker = Breaker(shared)
+        self._limits = Limits(shared, settings.model_requests_per_minute, settings.model_tokens_per_minute)
         self._load = cache(lambda name: providers.load(name, settings))
+        if not settings.model_problem():
+            self._provider(settings.model_for("standard"))  # Import its SDK before there are calls to stall.
 
     def route(self, tier: Tier, prompt: Prompt, chosen: str | None = None, warm: str | None = None) -> str:
         """The model for a job. `chosen` is the run's own choice; `warm` has this prefix in its cache."""

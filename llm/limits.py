@@ -1,15 +1,13 @@
 """Requests and tokens a minute for each model, counted across all workers."""
 
-from redis import Redis
-
 from llm.shared import SharedState
 
 ANY_WAIT_SECONDS = 1e9
 
 
 class Limits:
-    def __init__(self, redis_client: Redis, requests: int | None, tokens: int | None) -> None:
-        self._shared = SharedState(redis_client)
+    def __init__(self, shared: SharedState, requests: int | None, tokens: int | None) -> None:
+        self._shared = shared
         self._per_minute = {"requests": requests, "tokens": tokens}
 
     def take(self, model: str, tokens: int, patience: float) -> float:

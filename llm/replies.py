@@ -17,7 +17,7 @@ def judge(model: str, prompt: Prompt, answer: Answer) -> Reply:
         raise PromptTooLong(f"The prompt left {model} too little room for its reply. {SHORTEN}", usage)
     if stop_reason == "max_tokens":
         raise Truncated(
-            f"The reply of {model} was cut off after {usage.output_tokens:,} of {prompt.max_tokens:,} tokens. "
+            f"The reply of {model} stopped at {usage.output_tokens:,} of {prompt.max_tokens:,} tokens. "
             "Ask for less at a time or, if it stopped early, give the model a larger context.",
             usage,
         )

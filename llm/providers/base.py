@@ -28,14 +28,13 @@ class Answer(NamedTuple):
 
 
 class Provider(ABC, Generic[Client]):
-    sdk: ClassVar[ModuleType]
+    sdk: ModuleType
     client_class: Callable[..., Client]
     most_tokens_per_image: ClassVar[int]
 
     def __init__(self, settings: ModelSettings, key: SecretStr | None, base_url: str) -> None:
-        self._key = (
-            key.get_secret_value() if key else "none"
-        )  # The SDKs want one even if the server does not.
+        # The SDKs want a key even if the server does not.
+        self._key = key.get_secret_value() if key else "none"
         self._base_url = base_url
         self._timeout = httpx2.Timeout(settings.model_timeout_seconds, connect=settings.model_connect_seconds)
         self._tls = httpx2.create_ssl_context()
@@ -49,7 +48,7 @@ class Provider(ABC, Generic[Client]):
     def _read(self, content: bytes, prompt: Prompt) -> Answer: ...
 
     def send(self, model: str, prompt: Prompt) -> Answer:
-        """One try. Raises `Unavailable` or a `ModelError`, without the SDK's error, which may quote the key."""
+        """One try. Raises Unavailable or ModelError, without the SDK's error, which may quote the key."""
         prefix = self.sdk.__name__.upper()
         client = self._take_client()
         try:
@@ -64,7 +63,7 @@ class Provider(ABC, Generic[Client]):
                 ) from None
             cause = self._fit_to_show(str(error.__cause__ or error))
             raise Unavailable(
-                f"{model} cannot be reached ({cause}). If this lasts, check {prefix}_BASE_URL and the network."
+                f"{model} cannot be reached ({cause}). If this lasts, check {prefix}_BASE_URL."
             ) from None
         finally:
             self._idle.put(client)

@@ -104,7 +104,7 @@ def _content(name: str, prompt: Prompt) -> object:
         return "\n\n".join(filter(None, [prompt.prefix, prompt.body]))
     mark = {"prompt_cache_breakpoint": {"mode": "explicit"}} if marked else {}
     urls = [f"data:{image.media_type};base64,{image.base64}" for image in prompt.images]
-    parts: list[dict[str, object]] = [
+    parts: list[dict[str, Any]] = [
         {"type": "text", "text": prompt.prefix, **mark},
         *({"type": "image_url", "image_url": {"url": url}} for url in urls),
         {"type": "text", "text": prompt.body},

@@ -88,6 +88,7 @@ class Call:
 
     @property
     def body_text(self):
+        """The last user text block. Chat completions usually carry the prefix in the same block."""
         return [block.text for block in self.blocks if block.role == "user" and block.image is None][-1]
 
     @property
@@ -134,7 +135,7 @@ class ModelServer:
         return {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": self.api_key or "any-key"}
 
     def __enter__(self):
-        threading.Thread(target=self._listener.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, error_type, *_):

@@ -1,8 +1,10 @@
 import io
 import os
 import time
+from functools import cache
 
 import fakeredis
+import httpx2
 import PIL.Image
 import pytest
 
@@ -14,6 +16,7 @@ from tests.kit.model_server import ModelServer
 SONNET, HAIKU, OPUS, LOCAL = "claude-sonnet-5-6", "claude-haiku-5-5", "claude-opus-5-6", "qwen3:8b"
 both_protocols = pytest.mark.parametrize("model", [SONNET, LOCAL])
 
+_certificates = cache(httpx2.create_ssl_context)  # Reading them takes longer than most tests.
 _png = io.BytesIO()
 PIL.Image.new("RGB", (640, 480)).save(_png, "PNG")
 CHART = Image(media_type="image/png", data=_png.getvalue())
@@ -68,8 +71,9 @@ def naps(monkeypatch):
 
 
 @pytest.fixture
-def gateway_with(server, redis, naps):
+def gateway_with(server, redis, naps, monkeypatch):
     """Makes gateways that, like workers, share one Redis. Both providers are the scripted server."""
+    monkeypatch.setattr(httpx2, "create_ssl_context", _certificates)
 
     def make(**changes):
         settings = {

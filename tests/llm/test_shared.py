@@ -7,8 +7,14 @@ import pytest
 from llm.breaker import Breaker
 from llm.errors import ModelError, RetryLater
 from llm.limits import Limits
+from llm.shared import SharedState
 from tests.kit.model_server import Fail, in_turn
 from tests.llm.conftest import LOCAL, SONNET, prompt
+
+
+@pytest.fixture
+def shared(redis):
+    return SharedState(redis)
 
 
 @pytest.fixture
@@ -19,18 +25,18 @@ def clock(monkeypatch):
     return lambda seconds: now.append(now.pop() + seconds)
 
 
-def test_only_failures_in_a_row_open_the_breaker(redis, clock):
-    breaker = Breaker(redis, threshold=2)
+def test_only_failures_in_a_row_open_the_breaker(shared, clock):
+    breaker = Breaker(shared, threshold=2)
     breaker.failed("a")
     breaker.succeeded("a")
     breaker.failed("a")
     assert breaker.admit("a") == 0
     breaker.failed("a")
-    assert (Breaker(redis, threshold=2).admit("a"), breaker.admit("b")) == (10, 0)
+    assert (Breaker(shared, threshold=2).admit("a"), breaker.admit("b")) == (10, 0)
 
 
-def test_one_probe_goes_through_per_cooldown_until_one_succeeds(redis, clock):
-    breaker = Breaker(redis, threshold=1)
+def test_one_probe_goes_through_per_cooldown_until_one_succeeds(shared, clock):
+    breaker = Breaker(shared, threshold=1)
     breaker.failed("a")
     for _ in range(2):  # The first probe never reports back.
         clock(11)
@@ -39,8 +45,8 @@ def test_one_probe_goes_through_per_cooldown_until_one_succeeds(redis, clock):
     assert [breaker.admit("a"), breaker.admit("a")] == [0, 0]
 
 
-def test_a_hold_outlasts_successes_and_shorter_holds(redis, clock):
-    breaker = Breaker(redis)
+def test_a_hold_outlasts_successes_and_shorter_holds(shared, clock):
+    breaker = Breaker(shared)
     breaker.hold("a", 30)
     breaker.hold("a", 1)
     breaker.succeeded("a")
@@ -49,26 +55,26 @@ def test_a_hold_outlasts_successes_and_shorter_holds(redis, clock):
     assert breaker.admit("a") == 0
 
 
-def test_requests_beyond_the_limit_queue_up_and_then_are_turned_away(redis, clock):
-    waits = [Limits(redis, 60, None).take("a", 0, patience=2) for _ in range(64)]
+def test_requests_beyond_the_limit_queue_up_and_then_are_turned_away(shared, clock):
+    waits = [Limits(shared, 60, None).take("a", 0, patience=2) for _ in range(64)]
     assert waits == [0] * 60 + [1, 2, 3, 3]
-    assert Limits(redis, 60, None).take("b", 0, patience=2) == 0
+    assert Limits(shared, 60, None).take("b", 0, patience=2) == 0
     clock(3)
-    assert Limits(redis, 60, None).take("a", 0, patience=2) == 0
+    assert Limits(shared, 60, None).take("a", 0, patience=2) == 0
 
 
-def test_a_request_that_one_limit_turns_away_takes_nothing_from_the_other(redis, clock):
-    limits = Limits(redis, 2, 600)
+def test_a_request_that_one_limit_turns_away_takes_nothing_from_the_other(shared, clock):
+    limits = Limits(shared, 2, 600)
     assert [limits.take("a", tokens, 0) for tokens in (600, 300, 300, 0)] == [0, 30, 30, 0]
 
 
-def test_a_prompt_larger_than_the_limit_goes_through_alone(redis, clock):
-    limits = Limits(redis, None, 600)
+def test_a_prompt_larger_than_the_limit_goes_through_alone(shared, clock):
+    limits = Limits(shared, None, 600)
     assert [limits.take("a", 1200, 0), limits.take("a", 1200, 0)] == [0, 120]
 
 
-def test_tokens_are_corrected_both_ways(redis, clock):
-    limits = Limits(redis, None, 600)
+def test_tokens_are_corrected_both_ways(shared, clock):
+    limits = Limits(shared, None, 600)
     limits.take("a", 600, 0)
     limits.correct("a", -300)
     assert limits.take("a", 300, 0) == 0
@@ -110,8 +116,8 @@ def test_calls_go_on_without_redis_and_limits_return_with_it(gateway_with, redis
         gateway.complete(SONNET, prompt())
 
 
-def test_a_dead_redis_is_not_tried_at_every_call(redis, redis_server, caplog, monkeypatch):
+def test_a_dead_redis_is_not_tried_at_every_call(shared, redis_server, caplog, monkeypatch):
     monkeypatch.setattr("llm.shared.SKIP_SECONDS", 600)
-    breaker, redis_server.connected = Breaker(redis), False
+    breaker, redis_server.connected = Breaker(shared), False
     assert [breaker.admit("a") for _ in range(5)] == [0] * 5
     assert len(caplog.records) == 1
