@@ -1,54 +1,47 @@
 """The part of a prompt that describes a run's files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
-
-import bm25s
+from typing import Literal
 
 from agents.retrieval.blocks import block, cost
-from documents.bundle import Bundle
-from documents.models import Description
+from agents.retrieval.files import rank_files, read_texts
+from agents.retrieval.groups import group_block, grouped
+from agents.retrieval.manuals import Manuals
+from agents.retrieval.packing import Packer
+from agents.retrieval.source import Source
+from agents.retrieval.views import whole
+from llm.embeddings import Embed
 
-Embed = Callable[[Sequence[str]], Any]
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    description: Description
-    bundle: Path | None
+__all__ = ["Embed", "Selection", "Source", "select"]
 
 
 @dataclass(frozen=True)
 class Selection:
     text: str
-    shown: list[str]
+    shown: list[str]  # The files described, alone or in a group.
     method: Literal["all", "words", "words_and_meaning"]
 
 
 def select(question: str, sources: Sequence[Source], tokens: int, embed: Embed | None) -> Selection:
+    """When everything fits, the text depends on neither the question nor the order of `sources`."""
     ordered = sorted(sources, key=lambda source: source.name)
-    blocks = {source.name: block(source.name, _text(source, tokens)) for source in ordered}
-    if sum(map(cost, blocks.values())) <= tokens:
-        return Selection("".join(blocks.values()), list(blocks), "all")
-    index = bm25s.BM25()
-    texts = [text.replace("_", " ") for text in blocks.values()]
-    index.index(bm25s.tokenize(texts, show_progress=False), show_progress=False)
-    words = bm25s.tokenize(question, return_ids=False, show_progress=False)[0]
-    scores = index.get_scores(words or ["file"])
-    shown = []
-    for _, name in sorted(zip(-scores, blocks, strict=True)):
-        if cost(blocks[name]) <= tokens:
-            tokens -= cost(blocks[name])
-            shown.append(name)
-    return Selection("".join(blocks[name] for name in shown), shown, "words")
+    manuals = Manuals(ordered)
+    if (text := _everything(ordered, manuals, tokens)) is not None:
+        return Selection(text, [source.name for source in ordered], "all")
+    texts = read_texts(ordered)
+    ranking = rank_files(question, ordered, texts, embed)
+    packer = Packer(question, [ordered[position] for position in ranking.order], texts, manuals, tokens)
+    text = packer.pack(embed if ranking.method == "words_and_meaning" else None)
+    return Selection(text, packer.shown(), ranking.method)
 
 
-def _text(source: Source, tokens: int) -> str:
-    text = source.description.render(source.name)
-    if source.bundle and 0 < source.description.characters <= tokens * 3:
-        with Bundle(source.bundle) as bundle:
-            return "\n".join([text, *(page.text for page in bundle.pages())])
-    return text
+def _everything(sources: list[Source], manuals: Manuals, tokens: int) -> str | None:
+    blocks = []
+    for members in grouped(sources, manuals):
+        text = whole(members[0], manuals.dictionaries(members[0]), tokens)
+        if text is None:
+            return None
+        blocks.append(group_block(members, text) if members[1:] else block(members[0].name, text))
+        tokens -= cost(blocks[-1])
+    return "".join(blocks) if tokens >= 0 else None
