@@ -5,6 +5,7 @@ directory, with a symlink to each input: a write through one lands in the view, 
 """
 
 import os
+import stat
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -32,9 +33,7 @@ class RunFolder:
         try:
             for name, blob in inputs.items():
                 cancellation.check()
-                try:
-                    os.link(blob, name, dst_dir_fd=view)
-                except OSError:  # on another file system, another user's, or linked too often
+                if not _link(blob, name, view):
                     _copy(blob, self.view / name, cancellation)
                 os.symlink(f"{self.view}/{name}", f"{self.work}/{name}")  # noqa: PTH211
         finally:
@@ -68,6 +67,17 @@ def walk(*roots: Path) -> Iterator[os.DirEntry[str]]:
                     pending.append(entry.path)
                 if not entry.is_symlink():
                     yield entry
+
+
+def _link(blob: Path, name: str, view: int) -> bool:
+    status = blob.stat()
+    if status.st_uid != os.geteuid() and not status.st_mode & stat.S_IROTH:
+        return False  # Root can read it, but root's script, having no capabilities, could not.
+    try:
+        os.link(blob, name, dst_dir_fd=view)
+    except OSError:  # on another file system, protected, or linked too often
+        return False
+    return True
 
 
 def _copy(blob: Path, target: Path, cancellation: Cancellation) -> None:

@@ -66,7 +66,7 @@ def test_a_blob_beside_an_input_is_out_of_reach(refused, blob, attempt):
         "pd.read_csv('data/in.csv').to_csv('data/in.csv')",
         "pd.DataFrame({'a': [1]}).to_parquet('data/in.csv')",
         "duckdb.sql(\"copy (select 1) to 'data/in.csv'\")",
-        "open('new', 'w').close(); os.replace('new', 'data/in.csv')",
+        "open('data/new', 'w').close(); os.replace('data/new', 'data/in.csv')",
     ],
 )
 def test_writing_to_an_input_is_a_clear_error(refused, blob, attempt):

@@ -223,3 +223,10 @@ def test_an_input_may_be_on_another_file_system(run, scratch):
         file.write(b"far")
         execution = run("result = open('a').read()", {"a": Path(file.name), "b": Path(file.name)})
     assert (execution.result.value, execution.files_read) == ("far", ["a"])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can read another user's private file")
+def test_root_can_pass_on_another_users_private_file(value, blob):
+    blob.chmod(0o600)
+    os.chown(blob, 12345, 12345)
+    assert value("result = open('a').read(4)", {"a": blob}) == "kind"
