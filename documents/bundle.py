@@ -1,8 +1,8 @@
 """Reading a bundle: the one file in which the sandbox hands over all that it read from another.
 
-It is an uncompressed zip. `description`, `catalog`, `pages/N` and `words/N` are JSON; `data/I`, `totals/I`,
-`notes/I` and `written/I` are Arrow files; `members/I` are bytes. A parser that a file has taken over could
-have written it, so every read is bounded and validated.
+It is an uncompressed zip. `description`, `catalog`, `pages/N` and `words/N` are JSON; `data/I` and the
+other parts of table I are Arrow files; `members/I` are bytes. A parser that a file has taken over could have
+written it, so every read is bounded and validated.
 """
 
 import os

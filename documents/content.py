@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import IO, Literal, Self
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from documents.limits import Unreadable as Unreadable
 from documents.models import Page, Word
 
 Mark = Literal[".", ","]
-
-
-class Unreadable(ValueError):
-    """A refusal. The message gives the cause and the next step, and never the file's name."""
 
 
 @dataclass
@@ -27,6 +26,7 @@ class Grid:
     stored: list[pa.ChunkedArray] | None = None  # True for a cell stored as a number rather than as text.
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)  # (row, column)
     comma_separated: bool = False
+    lengths: NDArray[np.int32] | None = None  # The fields on each line of a CSV, when they differ.
     oddities: list[str] = field(default_factory=list)
 
     @classmethod
@@ -43,7 +43,8 @@ class Records:
 
     table: pa.Table
     name: str | None = None
-    untyped: bool = False  # Every value is text, as in XML, so numbers have to be recognised.
+    # What to recognise in text: everything (XML), all but plain digits, which were text by choice, or nothing.
+    recognise: Literal["all", "formatted", "nothing"] = "formatted"
     notes: list[str] = field(default_factory=list)
     oddities: list[str] = field(default_factory=list)
 

@@ -46,7 +46,7 @@ def _profiles(tables: list[Found]) -> list[Table]:
     described = tables[: limits.DESCRIBED_TABLES]
     # Narrow tables are described in full; the widest share what is left.
     detailed = 100
-    while sum(min(table.data.num_columns, detailed) for table in described) > limits.DESCRIBED_COLUMNS:
+    while sum(min(len(table.names), detailed) for table in described) > limits.DESCRIBED_COLUMNS:
         detailed -= 1
     return [profile(*pair, detailed) for pair in zip(described, selectors(tables), strict=False)]
 

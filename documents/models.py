@@ -41,7 +41,6 @@ class Column(Model):
     maximum: str | None = None
     samples: list[str] = []  # Every value, when there are `distinct` of them.
     oddities: list[str] = []
-    needs: Literal["decimal", "dayfirst"] | None = None  # The argument that would settle this text.
 
 
 class Table(Model):

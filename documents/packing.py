@@ -3,6 +3,7 @@
 import shutil
 import struct
 import zipfile
+from itertools import zip_longest
 from typing import IO
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from documents.tables.found import Found
 
 ALIGNMENT = 64
 BATCH_ROWS = 65_536
+PARTS = ("data", "written-data", "totals", "written-totals", "notes")
 
 
 def pack(out: str, description: Description, content: Content, tables: list[Found]) -> None:
@@ -46,17 +48,18 @@ def catalog(tables: list[Found]) -> list[bundle.Entry]:
             selector=selector,
             title=table.title and clip(table.title, 300),
             page=table.page,
-            rows=len(table.data),
+            rows=table.rows,
         )
         for selector, table in zip(selectors(tables), tables, strict=True)
     ]
 
 
 def parts(found: Found) -> dict[str, pa.Table]:
-    lines = [*([found.title] if found.title else []), *found.notes]
-    notes = pa.table({"text": pa.array(lines, pa.string())}) if lines else None
-    every = {"data": found.data, "totals": found.totals, "notes": notes, "written": found.written}
-    return {part: table for part, table in every.items() if table is not None}
+    lines = [*([[found.title]] if found.title else []), *found.notes]
+    notes = {f"column_{number}": cells for number, cells in enumerate(zip_longest(*lines), 1)}
+    totals = found.totals
+    tables = (found.data, found.written, totals and totals.data, totals and totals.written, pa.table(notes))
+    return {part: table for part, table in zip(PARTS, tables, strict=True) if table is not None}
 
 
 def _aligned(archive: zipfile.ZipFile, name: str) -> IO[bytes]:

@@ -1,0 +1,67 @@
+"""Excel and OpenDocument workbooks, through calamine."""
+
+from pathlib import Path
+from typing import Any
+
+import python_calamine as calamine
+
+from documents import limits
+from documents.content import Content, Grid, Unreadable
+from documents.excerpts import first
+from documents.readers import values
+from documents.readers.xlsx import Package
+
+
+def read(path: Path) -> Content:
+    suffix = path.suffix.lower()[1:]
+    content = Content(suffix if suffix in ("xls", "xlsm", "xlsb", "ods") else "xlsx")
+    with Package(path) as package, path.open("rb") as file:
+        try:
+            # From a stream, calamine goes by the content rather than by the suffix.
+            book = calamine.CalamineWorkbook.from_filelike(file)
+        except calamine.CalamineError as error:
+            if isinstance(error, calamine.PasswordError) or package.encrypted:
+                raise Unreadable("It is encrypted. Save a copy without the password.") from error
+            raise
+        limits.check_count(len(book.sheet_names), limits.TABLES, "sheets")
+        empty = []
+        for about in book.sheets_metadata:
+            if about.typ != calamine.SheetTypeEnum.WorkSheet:
+                continue
+            if grid := _sheet(book, about, package):
+                content.tables.append(grid)
+            else:
+                empty.append(repr(about.name))
+    if not content.tables:
+        raise Unreadable("All its sheets are empty. Check that it is the right file.")
+    if empty:
+        content.warnings.append(f"Empty sheets: {', '.join(first(empty, 10, 40))}.")
+    return content
+
+
+def _sheet(book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, package: Package) -> Grid | None:
+    looks = package.looks(about.name)
+    sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+    if sheet.start is None:
+        return None
+    limits.check_count(sheet.height * sheet.width, limits.SHEET_CELLS, "cells in a sheet")
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    top, left = sheet.start
+    looks.apply(rows, top, left)
+    merged = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in sheet.merged_cell_ranges or []]
+    merged = [span for span in merged if 0 <= span[0][0] < sheet.height and 0 <= span[0][1] < sheet.width]
+    _fill_down(rows, merged)
+    grid = values.grid(rows)
+    grid.name, grid.merged, grid.oddities = about.name, merged, looks.oddities
+    if about.visible != calamine.SheetVisibleEnum.Visible:
+        grid.oddities.append("The sheet is hidden.")
+    return grid
+
+
+def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A label merged over several rows belongs to each. An amount does not, or it would be counted again."""
+    for (top, left), (bottom, right) in merged:
+        label = rows[top][left]
+        if left == right and (not isinstance(label, int | float) or (left == 0 and label == int(label))):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = label

@@ -1,0 +1,95 @@
+"""Cutting a grid into blocks: at blank rows, at a new header, and at empty columns between tables."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from documents.tables.cells import EMPTY, NUMBER, TEXT, Rows
+from documents.tables.sheet import SAMPLE, Sheet
+
+_TOTALS = (
+    r"(?:grand |sub[- ]?|sous-)?totals?|sum|summe|gesamt(?:summe|ergebnis|betrag)?|insgesamt|zwischensumme"
+    r"|(?:sub|eind)?totaal|totale|totalt|total général|total general|suma|razem|итого|всего"
+)
+_ASIAN_TOTALS = "合计|总计|小计|合計|総計|小計|합계"
+BARE_TOTAL = rf"(?i:{_TOTALS}|{_ASIAN_TOTALS}) ?[:*]?"
+SUMMARY = r"(?i:average|avg\.?|mean|median|overall|all|durchschnitt|mittelwert|moyenne):?"
+TOTAL = rf"(?i:(?:{_TOTALS})(?:[ :,(*].*)?|.* (?:{_TOTALS}):?|all .*|.*(?:{_ASIAN_TOTALS}))|{SUMMARY}"
+NOTE = re.compile(
+    r"(?i)[*†‡§©¹²³]|# |\(\w\) |\[\w\] |\d\) |\(?\d+ (rows?|records?)\b|page \d|end of "
+    r"|(data )?(sources?|(foot)?notes?|nb|quelle|hinweis|anmerkung|stand|fuente|fonte|bron)\b ?\d* ?[:.]"
+    r"|(report )?(generated|exported|printed|created|prepared|downloaded|updated|last updated|as of|copyright)\b"
+)
+
+
+def names_total(sheet: Sheet, row: int) -> bool:
+    return any(re.fullmatch(TOTAL, cell) for cell in sheet.said(row))
+
+
+def reads_as_note(text: str) -> bool:
+    return bool(NOTE.match(text)) or len(text) > 150 or (text.endswith(".") and text.count(" ") >= 3)
+
+
+def cut(sheet: Sheet, rows: Rows) -> list[Rows]:
+    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    # Between two rows of the same build, a blank one is only spacing.
+    alike = (sheet.kinds[rows[gaps]] == sheet.kinds[rows[gaps - 1]]).all(axis=1)
+    alike &= (sheet.filled[rows[gaps]] > 1) & ~_heads_figures(sheet, rows, gaps)
+    return [piece for block in np.split(rows, gaps[~alike]) for piece in _at_headers(sheet, block)]
+
+
+def _heads_figures(sheet: Sheet, rows: Rows, at: Rows) -> np.ndarray:
+    after = rows[np.minimum(at + 1, len(rows) - 1)]
+    return np.asarray(((sheet.kinds[rows[at]] == TEXT) & (sheet.kinds[after] >= NUMBER)).any(axis=1))
+
+
+def _at_headers(sheet: Sheet, block: Rows) -> list[Rows]:
+    """Tables stacked with no blank row between them."""
+    if len(block) < 5:
+        return [block]
+    figured = sheet.kinds[block[0] : block[-1] + 1].max(axis=1)[block - block[0]] >= NUMBER
+    wordy = np.flatnonzero(~figured[:-1] & figured[1:] & (sheet.filled[block[:-1]] > 1))
+    if len(wordy) < 2:
+        return [block]
+    header, cuts = int(wordy[0]), [0]
+    for at in wordy[1:][_heads_figures(sheet, block, wordy[1:])]:
+        title = int(sheet.filled[block[at - 1]] == 1 and not figured[at - 1])
+        if at - title - header > 2 and _is_new_header(sheet, block[header:at], block[at:], bool(title)):
+            cuts.append(at - title)
+            header = at
+    return np.split(block, cuts[1:])
+
+
+def _is_new_header(sheet: Sheet, before: Rows, rows: Rows, titled: bool) -> bool:
+    said, old = sheet.said(rows[0]), sheet.said(before[0])
+    figures = sheet.figure_columns(rows[1:4])
+    if len(set(said)) < len(said) or not (sheet.kinds[rows[0]][figures] == TEXT).all():
+        return False
+    if said == old:
+        return titled
+    moved = (figures != sheet.figure_columns(before[1:])).any() and figures.sum() > 1 and len(rows) > 2
+    return titled or bool(set(said) & set(old)) or names_total(sheet, before[-1]) or bool(moved)
+
+
+def side_by_side(sheet: Sheet, block: Rows) -> list[Sheet]:
+    """An empty column parts two tables, unless it is only a spacer within one."""
+    used = np.flatnonzero(sheet.used(block))
+    runs = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
+    starts = [0]
+    for run in runs[1:]:
+        left, right = sheet.part(starts[-1], int(run[0])), sheet.part(int(run[0]), int(run[-1]) + 1)
+        if len(run) > 1 and _stands_alone(left, right, block):
+            starts.append(int(run[0]))
+    return [sheet.part(start, stop) for start, stop in pairwise([*starts, len(sheet.columns)])]
+
+
+def _stands_alone(left: Sheet, right: Sheet, block: Rows) -> bool:
+    ours, theirs = (block[(side.kinds[block] != EMPTY).sum(axis=1) > 1] for side in (left, right))
+    if len(ours) < 2 or len(theirs) < 2:
+        return False
+    figures = right.figure_columns(theirs[1:SAMPLE])
+    labelled = not figures[0] and figures.any() and left.figure_columns(ours[1:]).any()
+    repeated = left.said(ours[0])[0] == right.said(theirs[0])[0]
+    apart = abs(int(ours[0] - theirs[0])) > 1 or abs(int(ours[-1] - theirs[-1])) > (1 if figures[0] else 0)
+    return bool(labelled or repeated or apart)

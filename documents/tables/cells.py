@@ -1,0 +1,105 @@
+"""Operations on a whole column of cell text, and the kind of each cell."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from documents.tables import spellings
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+Kinds = NDArray[np.uint8]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Kinds from NUMBER up are figures. A year is a kind of its own because it so often heads a column.
+EMPTY, MISSING, TEXT, NUMBER, YEAR, DATE, BOOLEAN = range(7)
+SPACE = " \t\r\n\x1a\u00a0\u202f\u3000\ufeff\u200b"
+LARGE = 20_000  # Rows from which threads and dictionaries repay their cost.
+
+
+def each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
+    """Arrow releases the interpreter's lock, so long columns are worked on two at a time."""
+    if rows < LARGE:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, items))
+
+
+def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_trim(cells, SPACE)
+
+
+def array(values: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
+    return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def matches(cells: pa.ChunkedArray, pattern: str) -> Mask:
+    """Where the whole cell fits the pattern; never at a null."""
+    return array(pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False))
+
+
+def keep(cells: pa.ChunkedArray, wanted: Mask) -> pa.ChunkedArray:
+    """The same column, null where it is not wanted."""
+    return cells if wanted.all() else pc.if_else(pa.array(wanted), cells, None)
+
+
+def pick(cells: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
+    """The given rows, which ascend. A run of rows is not copied."""
+    if not len(rows):
+        return cells[:0]
+    span = cells[rows[0] : rows[-1] + 1]
+    if len(span) == len(rows):
+        return span
+    wanted = np.zeros(len(span), bool)
+    wanted[rows - rows[0]] = True
+    return span.filter(pa.array(wanted))
+
+
+def spread(cells: pa.ChunkedArray, count: int = 200) -> list[str]:
+    """Values from all over a column: enough to tell what is worth trying on the whole of it."""
+    present = cells.drop_null()
+    if len(present) <= count:
+        return list(present.to_pylist())
+    return [present[row].as_py() for row in np.linspace(0, len(present) - 1, count, dtype=int)]
+
+
+def by_value(cells: pa.ChunkedArray, work: Callable[[pa.ChunkedArray], NDArray[Any]]) -> NDArray[Any]:
+    """`work(cells)`, done once for each distinct value when a long column repeats itself."""
+    if len(cells) < LARGE or len(pc.unique(cells[:LARGE])) > LARGE // 4:
+        return work(cells)
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    results = work(pa.chunked_array([encoded.chunks[-1].dictionary]))
+    return np.concatenate([results[array(chunk.indices)] for chunk in encoded.chunks])
+
+
+def classify(columns: list[pa.ChunkedArray]) -> Kinds:
+    """The kind of every cell, by row and column."""
+    height = len(columns[0])
+    if height < LARGE:  # One pass over everything, since each pass compiles its patterns.
+        together = pa.chunked_array([chunk for cells in columns for chunk in cells.chunks], pa.string())
+        return _kinds(together).reshape(len(columns), height).T
+    return np.stack(each(lambda cells: by_value(cells, _kinds), columns, height)).T
+
+
+def _kinds(cells: pa.ChunkedArray) -> Kinds:
+    lengths = array(pc.binary_length(cells))
+    kinds = np.where(lengths > 0, np.uint8(TEXT), np.uint8(EMPTY))
+    kinds[array(pc.ascii_is_decimal(cells))] = NUMBER
+    tests = [
+        (NUMBER, TEXT, spellings.NUMBER, lengths < 50),
+        (DATE, TEXT, spellings.MOMENT, (lengths > 5) & (lengths < 70)),
+        (MISSING, TEXT, spellings.MISSING, lengths < 16),
+        (BOOLEAN, TEXT, spellings.BOOLEAN, lengths < 6),
+        (YEAR, NUMBER, r"(?:19|20)\d\d", lengths == 4),
+    ]
+    for kind, among, pattern, possible in tests:
+        rows = np.flatnonzero(possible & (kinds == among))
+        if len(rows):
+            kinds[rows[matches(pick(cells, rows), pattern)]] = kind
+    return kinds

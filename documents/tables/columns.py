@@ -1,0 +1,89 @@
+"""The type of a column of text. It changes only if every value agrees, so nothing is lost unseen."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from documents.excerpts import counted
+from documents.tables import dates, numbers, spellings
+from documents.tables.cells import Mask, array, by_value, keep, matches, spread
+from documents.tables.verdict import Choices, Verdict, quoted
+
+Reader = Callable[[pa.ChunkedArray, Choices], Verdict]
+# Such columns hold codes even when no value happens to start with a zero.
+CODE_NAME = re.compile(
+    r"(?:^| )(?:zip|zipcode|postal|postcode|postalcode|post code|plz|postleitzahl|phone|telephone|telefon|tel"
+    r"|fax|fips|ssn|isbn|ean|upc|gtin|version|ip)(?: (?:code|number|no|nr|address|\d+))?$"
+)
+
+
+def _booleans(cells: pa.ChunkedArray, _: Choices) -> Verdict:
+    return Verdict(pc.equal(pc.ascii_lower(cells), "true"))
+
+
+KINDS: list[tuple[str, str, Reader]] = [
+    ("number", spellings.NUMBER, numbers.read),
+    ("date", spellings.MOMENT, dates.read),
+    ("boolean", spellings.BOOLEAN, _booleans),
+]
+
+
+def blank_as_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return keep(cells, array(pc.not_equal(cells, "").fill_null(True)))
+
+
+def recognise(name: str, cells: pa.ChunkedArray, choices: Choices, stored: Mask | None = None) -> Verdict:
+    """`cells` are trimmed, and null where empty. `stored` marks those that the file held as numbers."""
+    sample = [value for value in spread(cells) if not re.fullmatch(spellings.MISSING, value)]
+    if not sample and cells.null_count < len(cells):
+        sample = spread(keep(cells, ~matches(cells, spellings.MISSING)))
+    for noun, pattern, read in KINDS:
+        fitting = sum(len(value) < 70 and bool(re.fullmatch(pattern, value)) for value in sample)
+        if not sample or fitting * 2 < len(sample):
+            continue
+        if noun == "number" and _names_codes(name):
+            break
+        if noun == "number" and stored is not None and stored.any():
+            return _beside_stored(cells, stored, choices)
+        if noun == "date" and (verdict := dates.read_iso(cells)):
+            return verdict
+        return _convert(cells, noun, pattern, read, choices)
+    return Verdict(None)
+
+
+def _names_codes(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|[\W_]+", " ", name).strip().lower()
+    return bool(CODE_NAME.search(words)) and not re.search(r"\b(?:by|per|via|of|on|in|with)\b", words)
+
+
+def _convert(cells: pa.ChunkedArray, noun: str, pattern: str, read: Reader, choices: Choices) -> Verdict:
+    fits = by_value(cells, lambda some: matches(some, pattern))
+    others = cells.filter(pa.array(~fits)).drop_null()
+    strays = others.filter(pa.array(~matches(others, spellings.MISSING))) if len(others) else others
+    if len(strays) and not choices.lenient:
+        reason = (
+            f"TEXT, as {counted(len(strays), 'cell')} ({quoted(strays)}) cannot be a {noun}: "
+            "lenient=True makes such cells null and converts the rest"
+        )
+        return Verdict(None, [reason], needs="lenient")
+    verdict = read(keep(cells, fits) if len(others) else cells, choices)
+    if verdict.values is not None and len(others):
+        verdict.oddities.append(f"{counted(len(others), 'cell')} ({quoted(others)}) read as null")
+    return verdict
+
+
+def _beside_stored(cells: pa.ChunkedArray, stored: Mask, choices: Choices) -> Verdict:
+    """A number stored as one has no spelling to doubt; any text around it is read as usual."""
+    exact = keep(cells, stored).cast(pa.float64())
+    typed = keep(cells, ~stored)
+    if typed.null_count == len(typed):
+        return Verdict(numbers.integral(exact))
+    verdict = _convert(typed, "number", spellings.NUMBER, numbers.read, choices)
+    if matches(typed, r".*[%‰]\)?").any() and np.any(array(exact)[stored] != 0):
+        return Verdict(None, ["kept as typed: percents among plain numbers"])
+    if verdict.values is not None:
+        verdict.values = numbers.integral(pc.coalesce(exact, verdict.values.cast(pa.float64())))
+    return verdict
