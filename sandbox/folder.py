@@ -35,7 +35,8 @@ class RunFolder:
                 cancellation.check()
                 if not _link(blob, name, view):
                     _copy(blob, self.view / name, cancellation)
-                os.symlink(f"{self.view}/{name}", f"{self.work}/{name}")  # noqa: PTH211
+                # A short target is stored in the link's inode, which is much quicker than a block of its own.
+                (self.work / name).symlink_to(f"{'../' * name.count('/')}../{self.view.name}/{name}")
         finally:
             os.close(view)
 
