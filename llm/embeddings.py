@@ -24,7 +24,7 @@ TOKENIZER = "tokenizer.json"
 TEXT_TOKENS = 256  # What the default model reads of a text.
 BATCH_TOKENS = 1024
 CONNECT_SECONDS = 3
-RETRY_SECONDS = 3600
+RETRY_SECONDS = 900
 
 log = logging.getLogger(__name__)
 

@@ -50,7 +50,7 @@ class Packer:
         self._add_files([source.name for source in (*sure, *possible)])
         long = [self._groups[name][0] for name in self._long if not self._add_whole(name, self._room)]
         described = sum(cost(self._blocks[source.name]) for source in long)
-        excerpts = Excerpts(self._question, long, self._texts, embed)
+        excerpts = Excerpts(self._question, long, embed)
         blocks = [text for name, text in self._blocks.items() if name not in {each.name for each in long}]
         blocks += [excerpts.blocks(self._long, described + self._passage_room + max(self._room, 0)), errors]
         shown = set(self.shown())

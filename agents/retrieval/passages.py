@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.retrieval.blocks import block, shortened
+from agents.retrieval.files import read_texts
 from agents.retrieval.ranking import Document, rank
 from agents.retrieval.source import Source
 from documents.models import Page
@@ -42,14 +43,10 @@ def _boundary(text: str, earliest: int, latest: int) -> int:
 class Excerpts:
     """The passages of some long documents that are nearest to a question."""
 
-    def __init__(
-        self, question: str, sources: Sequence[Source], texts: Mapping[str, list[Page]], embed: Embed | None
-    ) -> None:
+    def __init__(self, question: str, sources: Sequence[Source], embed: Embed | None) -> None:
         self._sources = sources
-        self._texts = texts
-        passages = [
-            each for source in sources for page in texts[source.name] for each in cut(source.name, page)
-        ]
+        self._texts = read_texts(sources)
+        passages = [each for name, pages in self._texts.items() for page in pages for each in cut(name, page)]
         ranking = rank(question, [Document("", self._text(passage)) for passage in passages], embed)
         self._best = [passages[position] for position in ranking.order[:MOST]]
 
@@ -68,8 +65,9 @@ class Excerpts:
     def _lines(self, source: Source, chosen: list[Passage]) -> Iterator[str]:
         own = _joined([passage for passage in chosen if passage.name == source.name])
         if own:
-            searched, pages = len(self._texts[source.name]), source.description.pages
-            scope = f" Only pages 1 to {searched} of {pages} were searched." if searched < pages else ""
+            pages = self._texts[source.name]
+            complete = sum(len(page.text) for page in pages) >= source.description.characters
+            scope = "" if complete else f" The search stopped in page {len(pages)}."
             yield (
                 f"Only the passages nearest to the question follow.{scope} "
                 f"Read a whole page with load_text({source.name!r}, page={own[0].page})."

@@ -6,8 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from agents.retrieval.words import Scores, WordIndex, keywords, split
+from agents.retrieval.words import Scores, WordIndex, keywords, label_scores, split
 from llm.embeddings import Embed, NoEmbeddings
+
+Method = Literal["words", "words_and_meaning"]
 
 # What one ranking may embed.
 GIST_CHARACTERS = 1000
@@ -23,6 +25,7 @@ class Document:
     heading: str  # A name, titles or headers. A word here counts for more.
     body: str = ""
     gist: str | None = None  # What is embedded, if not the start of the heading and body.
+    labels: Sequence[str] = ()  # Names, such as headers, that count again when the query has all their words.
 
     def meaning(self) -> str:
         text = f"{self.heading}\n{self.body[:GIST_CHARACTERS]}" if self.gist is None else self.gist
@@ -32,14 +35,15 @@ class Document:
 @dataclass(frozen=True)
 class Ranking:
     order: list[int]  # Every document's position, the best first. Ties keep their order.
-    method: Literal["words", "words_and_meaning"]
+    method: Method
 
 
 def rank(query: str, documents: Sequence[Document], embed: Embed | None) -> Ranking:
     words = keywords(query)
     index = WordIndex(f"{document.heading}\n{document.body}" for document in documents)
     headings = WordIndex(document.heading for document in documents)
-    by_words = _scaled(index.scores(words) + headings.scores(words) / 2)
+    named = label_scores(words, [document.labels for document in documents])
+    by_words = _scaled(index.scores(words) + (headings.scores(words) + named) / 2)
     if embed is None or not documents:
         return Ranking(_order(by_words), "words")
     gists = [document.meaning() for document in documents]

@@ -27,18 +27,19 @@ def select(question: str, sources: Sequence[Source], tokens: int, embed: Embed |
     """When everything fits, the text depends on neither the question nor the order of `sources`."""
     ordered = sorted(sources, key=lambda source: source.name)
     manuals = Manuals(ordered)
-    if (text := _everything(ordered, manuals, tokens)) is not None:
+    groups = grouped(ordered, manuals)
+    if (text := _everything(groups, manuals, tokens)) is not None:
         return Selection(text, [source.name for source in ordered], "all")
     texts = read_texts(ordered)
-    ranking = rank_files(question, ordered, texts, embed)
-    packer = Packer(question, [ordered[position] for position in ranking.order], texts, manuals, tokens)
-    text = packer.pack(embed if ranking.method == "words_and_meaning" else None)
-    return Selection(text, packer.shown(), ranking.method)
+    ranked, method = rank_files(question, groups, texts, embed)
+    packer = Packer(question, ranked, texts, manuals, tokens)
+    text = packer.pack(embed if method == "words_and_meaning" else None)
+    return Selection(text, packer.shown(), method)
 
 
-def _everything(sources: list[Source], manuals: Manuals, tokens: int) -> str | None:
+def _everything(groups: list[list[Source]], manuals: Manuals, tokens: int) -> str | None:
     blocks = []
-    for members in grouped(sources, manuals):
+    for members in groups:
         text = whole(members[0], manuals.dictionaries(members[0]), tokens)
         if text is None:
             return None

@@ -22,13 +22,13 @@ class Source:
     bundle: Path | None
 
     def pages(self, characters: int) -> list[Page]:
-        """The first pages, up to the one in which `characters` is passed."""
+        """The first pages, ending after `characters`."""
         pages: list[Page] = []
         if self.bundle and self.description.characters:
             with suppress(BadBundle, OSError), Bundle(self.bundle) as bundle:
-                while characters >= 0 and (page := bundle.pages(len(pages), 1)):
-                    pages += page
-                    characters -= len(page[0].text)
+                while characters >= 0 and (found := bundle.pages(len(pages), 1)):
+                    pages.append(page := found[0])
+                    page.text, characters = page.text[:characters], characters - len(page.text)
         return pages
 
     def rows(self, table: int) -> list[list[JsonValue]]:

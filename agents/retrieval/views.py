@@ -16,7 +16,7 @@ def whole(source: Source, dictionaries: Sequence[int], tokens: int) -> str | Non
     if description.characters * LETTER_TOKENS > tokens:
         return None
     pages = source.pages(description.characters)
-    if not pages:
+    if not pages or len(pages) < description.pages:
         rows = [line for index in dictionaries for line in _rows(source, index)]
         choices = ["\n".join([description.render(source.name), *rows])]
     else:

@@ -1,10 +1,11 @@
 """Scoring texts by the words that they share with a query."""
 
 import logging
+import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import bm25s
@@ -80,3 +81,17 @@ def keywords(query: str) -> list[str]:
     words = split(query)
     kept = (word for word in words if word.casefold() not in STOPWORDS or (word.isupper() and word != "I"))
     return list(dict.fromkeys(kept))
+
+
+def label_scores(words: Iterable[str], labels: Sequence[Sequence[str]]) -> Scores:
+    """For each list of labels, the rarity of those that `words` spell out in full."""
+    stemmer = Stemmer.Stemmer("english")
+
+    def stems(words: Iterable[str]) -> frozenset[str]:
+        return frozenset(stemmer.stemWords([word.casefold() for word in words]))
+
+    asked = stems(words)
+    terms = {label: stems(keywords(label)) for label in set(chain.from_iterable(labels))}
+    named = [{terms[label] for label in own if terms[label] and terms[label] <= asked} for own in labels]
+    spread = Counter(chain.from_iterable(named))
+    return np.array([math.fsum(math.log((len(labels) + 1) / spread[term]) for term in own) for own in named])
