@@ -70,11 +70,12 @@ def is_table(text: str) -> bool:
 
 
 def _quoting(separator: str, text: str) -> Dialect:
-    dialect = Dialect(separator, padded=f'{separator} "' in text and f'{separator}"' not in text)
+    dialect = Dialect(separator)
+    if f'{separator} "' in text:
+        cells = (cell for row in dialect.sample(text) for cell in row)
+        dialect = replace(dialect, padded=any(re.match(' +"', cell) for cell in cells))
     if '"' not in text or _parses(dialect, text):
         return dialect
-    if f'{separator} "' in text and _parses(padded := replace(dialect, padded=True), text):
-        return padded
     if '\\"' in text and _parses(escaped := replace(dialect, escaped=True), text):
         return escaped
     # Tab-separated exports often give quotes no meaning.

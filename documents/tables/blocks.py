@@ -85,11 +85,14 @@ def side_by_side(sheet: Sheet, block: Rows) -> list[Sheet]:
 
 
 def _stands_alone(left: Sheet, right: Sheet, block: Rows) -> bool:
-    ours, theirs = (block[(side.kinds[block] != EMPTY).sum(axis=1) > 1] for side in (left, right))
-    if len(ours) < 2 or len(theirs) < 2:
+    ours, theirs = ((side.kinds[block] != EMPTY).sum(axis=1) for side in (left, right))
+    rows, other_rows, touched = block[ours > 1], block[theirs > 1], block[theirs > 0]
+    if len(rows) < 2 or len(other_rows) < 2:
         return False
-    figures = right.figure_columns(theirs[1:SAMPLE])
-    labelled = not figures[0] and figures.any() and left.figure_columns(ours[1:]).any()
-    repeated = left.said(ours[0])[0] == right.said(theirs[0])[0]
-    apart = abs(int(ours[0] - theirs[0])) > 1 or abs(int(ours[-1] - theirs[-1])) > (1 if figures[0] else 0)
-    return bool(labelled or repeated or apart)
+    figures = right.figure_columns(other_rows[1:SAMPLE])
+    labelled = not figures[0] and figures.any() and left.figure_columns(rows[1:]).any()
+    repeated = left.said(rows[0])[0] == right.said(other_rows[0])[0]
+    # Optional columns are ragged; a table of another height is solid.
+    solid = other_rows[-1] - other_rows[0] < len(other_rows) and touched[-1] - other_rows[-1] < 2
+    shifted = touched[0] - rows[0] > 1 or abs(int(rows[-1] - other_rows[-1])) > int(figures[0])
+    return bool(labelled or repeated or (solid and shifted))

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from documents import limits
 from documents.content import Grid, Records
-from documents.tables import columns, grids, headers
+from documents.tables import columns, grids, naming
 from documents.tables.cells import array, each, matches, trimmed
 from documents.tables.found import JSON, Found
 from documents.tables.verdict import Choices, Verdict
@@ -35,7 +35,7 @@ def build(sources: list[Grid | Records]) -> list[Found]:
 def _from_records(records: Records) -> Found:
     table = records.table
     limits.check_count(table.num_columns, limits.COLUMNS, "columns")
-    names = headers.distinct(table.column_names)
+    names = naming.distinct(table.column_names)
     nested = frozenset(
         name for name, field in zip(names, table.schema, strict=True) if JSON in (field.metadata or {})
     )

@@ -65,8 +65,8 @@ def _convert(cells: pa.ChunkedArray, noun: str, pattern: str, read: Reader, choi
     strays = others.filter(pa.array(~matches(others, spellings.MISSING))) if len(others) else others
     if len(strays) and not choices.lenient:
         reason = (
-            f"TEXT, as {counted(len(strays), 'cell')} ({quoted(strays)}) cannot be a {noun}: "
-            "lenient=True makes such cells null and converts the rest"
+            f"{noun}s kept as TEXT because of {counted(len(strays), 'other cell')} ({quoted(strays)}), "
+            "which lenient=True would make null"
         )
         return Verdict(None, [reason], needs="lenient")
     verdict = read(keep(cells, fits) if len(others) else cells, choices)

@@ -6,7 +6,7 @@ import pyarrow as pa
 from documents import limits
 from documents.content import Grid
 from documents.excerpts import clip, counted
-from documents.tables import blocks, columns, headers, layout, strays, totals
+from documents.tables import blocks, columns, layout, naming, strays, totals
 from documents.tables.cells import EMPTY, NUMBER, TEXT, Rows, array, classify, each, pick, trimmed
 from documents.tables.found import Found
 from documents.tables.layout import Region
@@ -37,7 +37,7 @@ def _table(grid: Grid, whole: Sheet, region: Region) -> Found:
     aside = strays.notes(sheet, body, int(region.used.sum()))
     body, below = body[~aside], sorted([*body[aside].tolist(), *region.below])
     used = np.flatnonzero(sheet.used(header) | sheet.used(body))
-    names = headers.names(sheet, header, used)
+    names = naming.names(sheet, header, used)
     table = _typed(grid, sheet, body, used, names)
     summed = totals.find(sheet, body, [verdict.values for verdict in table.verdicts if _is_number(verdict)])
     doubtful = body[summed.doubtful]

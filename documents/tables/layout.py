@@ -1,12 +1,13 @@
 """Where the tables of a grid lie. Blank rows cut it into blocks; each starts a table, carries one on, or is notes."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from documents import limits
 from documents.tables import blocks, headers
-from documents.tables.cells import EMPTY, NUMBER, TEXT, Mask, Rows
+from documents.tables.cells import NUMBER, TEXT, Mask, Rows, pick
 from documents.tables.sheet import SAMPLE, Sheet
 
 FEW = 8  # Rows that may be a summary or an export's details rather than a table.
@@ -96,21 +97,44 @@ def _carries_on(region: Region, block: Rows, between: list[int]) -> bool:
     titled = bool(between) or wide[0] != block[0]
     if len(region.header) and sheet.row(wide[0]) == sheet.row(region.header[-1]):
         return not titled  # The header again, as on each page of a printout.
-    if len(wide) > 1 and sheet.figure_columns(wide[1:]).any():
-        start, stop = headers.locate(sheet, wide)
-        if stop > start and (sheet.kinds[wide[start]][sheet.figure_columns(wide[1:])] >= TEXT).any():
-            return False
+    if _has_header(region, wide, titled):
+        return False
     share = sheet.used(block[:SAMPLE]).sum() / used.sum()
     if not len(sample):
         return bool(share > 0.5)
     figures, kinds = sheet.figure_columns(sample), sheet.kinds[wide]
     if not figures.any():
-        return not titled and bool(sheet.used(wide)[np.flatnonzero(used)[-1]] or len(wide) == 1)
+        return not titled and bool(share > 0.5)
     worded = figures & ((kinds == TEXT).sum(axis=0) > (kinds >= NUMBER).sum(axis=0))
     if blocks.names_total(sheet, wide[0]) and len(wide) <= FEW:
         return bool(worded.sum() <= 1 and not between)
-    numbered = used & ~figures & sheet.figure_columns(wide) & (sheet.kinds[sample] != EMPTY).any(axis=0)
-    return not worded.any() and not numbered.any() and bool(share > 0.5 or len(wide) > FEW)
+    numbered = ~figures & sheet.figure_columns(wide) & sheet.used(sample)
+    if worded.any() or numbered.any():
+        return False
+    return len(wide) > FEW or bool(
+        share > 0.5 and _signs(sheet, wide, figures) <= _signs(sheet, sample, figures)
+    )
+
+
+def _has_header(region: Region, rows: Rows, titled: bool) -> bool:
+    sheet = region.sheet
+    figures = sheet.figure_columns(rows[1:])
+    if not figures.any():
+        return False
+    start, stop = headers.locate(sheet, rows)
+    names = sheet.kinds[rows[start:stop]][:, figures]
+    # One amount that looks like a year is no header, unless years headed the table before.
+    dated = titled or any(map(sheet.has_figures, region.header)) or (names >= NUMBER).sum() > 2
+    return bool((names == TEXT).any() or (dated and (names >= NUMBER).any()))
+
+
+def _signs(sheet: Sheet, rows: Rows, figures: Mask) -> set[tuple[int, str]]:
+    """Money under a column of counts is a summary, not more of the column."""
+    return {
+        (int(column), sign)
+        for column in np.flatnonzero(figures)
+        for sign in re.findall("[$€£%]", "".join(pick(sheet.columns[column], rows).to_pylist()))
+    }
 
 
 def _share(sheet: Sheet, loose: list[int], before: Region | None, after: Region | None, block: Rows) -> None:
@@ -145,13 +169,16 @@ def _without_asides(regions: list[Region]) -> list[Region]:
 
 
 def _is_aside(region: Region, later: Region | None) -> bool:
-    sheet, body = region.sheet, region.sample
+    sheet, body, width = region.sheet, region.sample, region.used.sum()
     if len(body) > FEW or sheet.left:
         return False
     if not len(body) or not len(region.header):
         return True
-    if region.used.sum() != 2 or later is None or later.used.sum() <= 2:
-        return sheet.said(region.header[0])[0].endswith(":") and region.used.sum() == 2 and later is not None
-    values = sheet.kinds[body][:, region.used]
-    headed = len(body) > 1 and (values != TEXT).all(axis=0).any() and not sheet.has_figures(region.header[0])
-    return sheet.said(region.header[0])[0].endswith(":") or not headed
+    if later is None:
+        return False
+    if width == 2 and sheet.said(region.header[0])[0].endswith(":"):
+        return True
+    values = sheet.kinds[body]
+    named = (sheet.kinds[region.header[-1]] == TEXT) & (values >= NUMBER).any(axis=0)
+    headed = (named & (values != TEXT).all(axis=0)).any() and (len(body) > 1 or width > 2)
+    return not headed and bool(later.used.sum() > (2 if width == 2 else 2 * width))

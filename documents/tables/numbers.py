@@ -171,9 +171,10 @@ def _conversions(
 ) -> list[str]:
     """One example of each way in which the number differs from its text."""
     forms, present = array(form), array(cells.is_valid())
+    telling = present & (array(values) != 0)
     examples: dict[object, str] = {}
     for index, affix in enumerate(affixes):
-        row = int(np.argmax((forms == index) & present))
+        row = int(np.argmax((forms == index) * (present.astype(np.int8) + telling)))
         text = cells[row].as_py()
         kind = (affix.scale, affix.unit, affix.currency, "(" in text)
         if any(kind):

@@ -48,6 +48,8 @@ def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
     column = int(np.argmax(sheet.kinds[row] > 0))
     if figures[column] and sheet.kinds[row, column] == TEXT:
         return True
+    if sheet.used(records[-SAMPLE:])[:column].any():
+        return False
     text = sheet.said(row)[0]
     longest = pc.max(pc.utf8_length(pick(sheet.columns[column], records[-1000:]))).as_py()
     stands_out = len(text) > 1.5 * longest and (text.count(" ") >= 3 or ": " in text)

@@ -120,6 +120,6 @@ def _unlabelled(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> tup
         nameless = at > 0 and (others != EMPTY).all(axis=0)[0] and sheet.kinds[body[at], 0] == EMPTY
         if nameless or (labels.any() and agree > 1 and len(body) > 4 and np.abs(own).max() >= 100):
             sure.append(at)
-        elif labels.any() and len(body) > 3:
+        elif labels.any() and len(body) > 3 and np.abs(own).max() >= 100:
             unsure.append(at)
     return np.array(sure, np.intp), np.array(unsure, np.intp)
