@@ -1,0 +1,273 @@
+"""The client: one method for each thing that the API does."""
+
+import io
+import os
+import time
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from datamill.errors import DatamillError
+from datamill.models.accounts import ApiKey, Named, NewApiKey, Workspace
+from datamill.models.base import Page
+from datamill.models.events import Event, RunFinished, RunNeedsHuman, RunPaused
+from datamill.models.files import File, FileDescription, Rows, TextPage, Uploaded
+from datamill.models.results import Artifact
+from datamill.models.runs import (
+    AnalysisRequest,
+    Budget,
+    Decision,
+    Fork,
+    Replay,
+    Run,
+    RunRequest,
+    RunSummary,
+    ScriptRequest,
+    Status,
+    Step,
+)
+from datamill.paths import StrPath, batches, named_files
+from datamill.transport import Transport
+
+Model = TypeVar("Model", bound=BaseModel)
+Id = UUID | str
+
+RESTING_EVENTS = (RunFinished.type, RunNeedsHuman.type, RunPaused.type)
+
+
+class _Counted(io.FileIO):
+    """A file that reports how much of it is read."""
+
+    report: Callable[[int], object]
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        data = super().read(size)
+        self.report(len(data))
+        return data
+
+
+class Client:
+    """`url` and `token` default to DATAMILL_URL and DATAMILL_TOKEN.
+
+    Once the server has answered, the client waits up to `patience` seconds for it to restart.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        workspace_id: Id | None = None,
+        patience: float = 60,
+    ) -> None:
+        url, token = url or os.environ.get("DATAMILL_URL"), token or os.environ.get("DATAMILL_TOKEN")
+        if not url or not token:
+            raise DatamillError(
+                "Set DATAMILL_URL and DATAMILL_TOKEN. `datamill token` prints a local server's key."
+            )
+        self.workspace_id = UUID(str(workspace_id)) if workspace_id else None
+        self._transport = Transport(url, token.strip(), patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.http.close()
+
+    # Files
+
+    def upload(self, *paths: StrPath, progress: Callable[[int], object] = lambda _: None) -> list[File]:
+        """Upload files and folders. `progress` is told of each further number of bytes sent."""
+        stored, rejected = [], []
+        for batch in batches(named_files(paths)):
+            with ExitStack() as opened:
+                parts = [
+                    ("files", (name, opened.enter_context(_Counted(path)))) for name, path in batch.items()
+                ]
+                for _, (_, file) in parts:
+                    file.report = progress
+                answer = self._call(
+                    Uploaded, "POST", "/api/files", files=parts, params=self._here, repeatable=True
+                )
+            stored += answer.files
+            rejected += [f"{each.name}: {each.reason}" for each in answer.rejected]
+        if rejected:
+            raise DatamillError("\n".join(["These files were refused:", *rejected]))
+        return stored
+
+    def files(self) -> Iterator[File]:
+        return self._each(Page[File], "/api/files", self._here)
+
+    def delete_file(self, file_id: Id) -> None:
+        self._transport.send("DELETE", _file(file_id))
+
+    def describe(self, file_id: Id) -> FileDescription:
+        """Waits until the file has been read."""
+        pause = 0.01
+        while not (description := self._call(FileDescription, "GET", f"{_file(file_id)}/description")).ready:
+            time.sleep(pause := min(1.3 * pause, 1))
+        return description
+
+    def pages(self, file_id: Id, words: bool = False) -> Iterator[TextPage]:
+        self.describe(file_id)
+        return self._each(Page[TextPage], f"{_file(file_id)}/pages", {"words": words})
+
+    def rows(self, file_id: Id, table: int = 0, offset: int = 0, limit: int = 1000) -> Rows:
+        self.describe(file_id)
+        return self._call(
+            Rows, "GET", f"{_file(file_id)}/tables/{table}", params={"cursor": offset, "limit": limit}
+        )
+
+    # Starting runs
+
+    def ask(self, question: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        """Start an analysis, over the workspace's files unless some are given. See `AnalysisRequest`."""
+        return self.submit(AnalysisRequest(question=question, file_ids=_ids(files), **options))
+
+    def script(self, code: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        return self.submit(ScriptRequest(code=code, file_ids=_ids(files), **options))
+
+    def submit(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
+        """A key is made up when none is given, so that a request sent again starts no second run."""
+        request = request.model_copy(update={"workspace_id": request.workspace_id or self.workspace_id})
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        return self._call(Run, "POST", "/api/runs", request, headers=headers, repeatable=True)
+
+    def fork(self, run_id: Id, step: int = 1, guidance: str | None = None, **options: Any) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/fork", Fork(step=step, guidance=guidance, **options))
+
+    def replay(self, run_id: Id, execute: bool = False) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/replay", Replay(execute=execute))
+
+    # Reading runs
+
+    def run(self, run_id: Id) -> Run:
+        return self._call(Run, "GET", _run(run_id))
+
+    def runs(self, status: Status | None = None, kind: str | None = None) -> Iterator[RunSummary]:
+        """Newest first."""
+        return self._each(Page[RunSummary], "/api/runs", self._here | {"status": status, "kind": kind})
+
+    def children(self, run_id: Id) -> Iterator[RunSummary]:
+        return self._each(Page[RunSummary], f"{_run(run_id)}/children", {})
+
+    def steps(self, run_id: Id) -> Iterator[Step]:
+        return self._each(Page[Step], f"{_run(run_id)}/steps", {})
+
+    def watch(self, run_id: Id, after: int = 0) -> Generator[Event, None, None]:
+        """Each event once and in order, until the run ends. It waits through pauses and questions."""
+        from datamill.watching import watch
+
+        return watch(self._transport, f"{_run(run_id)}/ws", after)
+
+    def wait(self, run_id: Id, on_event: Callable[[Event], object] = lambda _: None, after: int = 0) -> Run:
+        """The run, once it has ended, is paused or needs a person."""
+        if (run := self.run(run_id)).status not in ("queued", "running") and after >= run.last_seq:
+            return run
+        with closing(self.watch(run_id, after)) as events:
+            for event in events:
+                on_event(event)
+                if event.type in RESTING_EVENTS or event.seq == run.last_seq:
+                    run = self.run(run_id) if event.seq > run.last_seq else run
+                    if run.status not in ("queued", "running") and run.last_seq == event.seq:
+                        return run
+        return self.run(run_id)
+
+    def download(self, run: Run, folder: StrPath) -> list[Path]:
+        """Save the files that the run's script wrote."""
+        saved = []
+        for artifact in map(Artifact.model_validate, (run.result or {}).get("artifacts", [])):
+            path = Path(folder) / artifact.name
+            if not path.resolve().is_relative_to(Path(folder).resolve()):
+                raise DatamillError(f"The artifact {artifact.name!r} would land outside {folder}.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            response = self._transport.send("GET", f"{_run(run.id)}/blobs/{artifact.sha256}", stream=True)
+            with closing(response), path.open("wb") as file:
+                file.writelines(response.iter_bytes())
+            saved.append(path)
+        return saved
+
+    # Steering runs
+
+    def pause(self, run_id: Id) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/pause", repeatable=True)
+
+    def resume(self, run_id: Id) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/resume")
+
+    def cancel(self, run_id: Id) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/cancel", repeatable=True)
+
+    def retry(self, run_id: Id) -> Run:
+        return self._call(Run, "POST", f"{_run(run_id)}/retry")
+
+    def decide(self, run_id: Id, approve: bool, note: str | None = None, budget: Budget | None = None) -> Run:
+        decision = Decision(approve=approve, note=note, budget=budget or Budget())
+        return self._call(Run, "POST", f"{_run(run_id)}/decision", decision)
+
+    def delete_run(self, run_id: Id) -> None:
+        self._transport.send("DELETE", _run(run_id))
+
+    # Workspaces and keys
+
+    def workspaces(self) -> Iterator[Workspace]:
+        return self._each(Page[Workspace], "/api/workspaces", {})
+
+    def create_workspace(self, name: str) -> Workspace:
+        return self._call(Workspace, "POST", "/api/workspaces", Named(name=name))
+
+    def delete_workspace(self, workspace_id: Id) -> None:
+        self._transport.send("DELETE", f"/api/workspaces/{_uuid(workspace_id)}")
+
+    def keys(self) -> Iterator[ApiKey]:
+        return self._each(Page[ApiKey], "/api/keys", {})
+
+    def create_key(self, name: str) -> NewApiKey:
+        return self._call(NewApiKey, "POST", "/api/keys", Named(name=name))
+
+    def revoke_key(self, key_id: Id) -> None:
+        self._transport.send("DELETE", f"/api/keys/{_uuid(key_id)}")
+
+    @property
+    def _here(self) -> dict[str, Any]:
+        return {"workspace_id": self.workspace_id}
+
+    def _call(
+        self, model: type[Model], method: str, path: str, body: BaseModel | None = None, **options: Any
+    ) -> Model:
+        if body:
+            options["json"] = body.model_dump(mode="json", exclude_none=True)
+        return model.model_validate_json(self._transport.send(method, path, **options).content)
+
+    def _each(self, model: type[Page[Model]], path: str, params: dict[str, Any]) -> Iterator[Model]:
+        page = self._call(model, "GET", path, params=params)
+        yield from page.items
+        while page.next:
+            page = self._call(model, "GET", path, params=params | {"cursor": page.next})
+            yield from page.items
+
+
+def _uuid(given: Id) -> UUID:
+    try:
+        return UUID(str(given))
+    except ValueError:
+        raise DatamillError(f"{given!r} is not an id. An id is a UUID, as lists show it.") from None
+
+
+def _run(run_id: Id) -> str:
+    return f"/api/runs/{_uuid(run_id)}"
+
+
+def _file(file_id: Id) -> str:
+    return f"/api/files/{_uuid(file_id)}"
+
+
+def _ids(files: Iterable[File | Id] | None) -> list[UUID] | None:
+    return None if files is None else [file.id if isinstance(file, File) else _uuid(file) for file in files]

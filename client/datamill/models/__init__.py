@@ -1,0 +1,1 @@
+"""The wire models. The server validates with these, and the SDK parses with them."""

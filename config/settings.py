@@ -1,0 +1,96 @@
+"""Every setting, read from the environment and from `.env` in the working directory."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import SettingsConfigDict
+
+from config.errors import SetupError
+from config.models import ModelSettings
+
+
+def _default_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "datamill"
+
+
+def _scheme(*schemes: str) -> AfterValidator:
+    def check(url: str | None) -> str | None:
+        if url and not re.match(f"({'|'.join(schemes)})://", url):
+            raise ValueError(f"the URL must start with {' or '.join(f'{each}://' for each in schemes)}")
+        return url
+
+    return AfterValidator(check)
+
+
+class Settings(ModelSettings):
+    model_config = SettingsConfigDict(env_file=".env", extra="ignore")
+
+    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
+        default_factory=_default_home
+    )
+    database_url: Annotated[str | None, _scheme("postgresql", "postgres")] = Field(
+        default=None, validation_alias="DATABASE_URL", repr=False
+    )
+    redis_url: Annotated[str | None, _scheme("redis", "rediss", "unix")] = Field(
+        default=None, validation_alias="REDIS_URL", repr=False
+    )
+    plugins: list[str] = []
+
+    # The server that client commands talk to.
+    url: str | None = None
+    token: SecretStr | None = None
+
+    secret_key: SecretStr | None = Field(default=None, min_length=32)
+    signup: Literal["closed", "open"] = "closed"
+    trusted_proxies: NonNegativeInt = 0
+    max_file_mb: PositiveInt = 4096
+    max_queued_runs: PositiveInt = 20_000
+
+    # A run's budget, where its request names none.
+    max_rounds: PositiveInt = 10
+    max_steps: PositiveInt = 200
+    max_cost_usd: NonNegativeFloat = 5
+    max_seconds: PositiveFloat = 1800
+
+    think_slots: PositiveInt = 200
+    compute_slots: PositiveInt = Field(default_factory=lambda: len(os.sched_getaffinity(0)))
+    lease_seconds: float = Field(default=10, ge=2)
+
+    script_seconds: PositiveFloat = 120
+    script_memory_mb: PositiveInt = 4096
+    script_output_bytes: PositiveInt = 1_000_000
+    script_disk_mb: PositiveInt = 512
+    reader_seconds: PositiveFloat = 3600
+    embedding_model: str | None = None
+
+    def required(self, name: Literal["database_url", "redis_url"]) -> str:
+        url: str | None = getattr(self, name)
+        if not url:
+            raise SetupError(f"{name.upper()} is not set. Set it, or run `datamill up`, which needs neither.")
+        return url
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        lines = [f"{_variable(str(each['loc'][0]))}: {each['msg']}" for each in invalid.errors()]
+        raise SetupError("Mend these settings:\n" + "\n".join(lines)) from None
+    except ValueError as unreadable:
+        raise SetupError(f"A setting is not valid JSON: {unreadable}") from None
+
+
+def _variable(field: str) -> str:
+    return field if field.isupper() else f"DATAMILL_{field.upper()}"
