@@ -1,0 +1,133 @@
+"""Bytes, kept once per workspace under their SHA-256."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import IO, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import Connection, func
+from sqlalchemy.dialects.postgresql import insert
+
+from store.database import query
+from store.tables import blobs
+
+GRACE = timedelta(hours=24)
+COLLECT_AT_ONCE = 500
+
+
+class Blob(NamedTuple):
+    sha256: str
+    size: int
+
+
+class Draft:
+    """Bytes on their way in, hashed as they are written."""
+
+    def __init__(self, folder: Path) -> None:
+        descriptor, name = tempfile.mkstemp(dir=folder)
+        self.path = Path(name)
+        self.size = 0
+        self._file = os.fdopen(descriptor, "wb")
+        self._hash = hashlib.sha256()
+
+    def write(self, data: bytes) -> None:
+        self._file.write(data)
+        self._hash.update(data)
+        self.size += len(data)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+        with suppress(OSError):  # A full disk fails the flush of bytes that nobody wants now.
+            self.close()
+
+    @property
+    def blob(self) -> Blob:
+        return Blob(self._hash.hexdigest(), self.size)
+
+
+def register(connection: Connection, workspace_id: UUID, contents: Sequence[Blob]) -> None:
+    """Call before `Blobs.place`. It waits for a collection of the same bytes, then holds off the next."""
+    rows = [{"workspace_id": workspace_id, **blob._asdict()} for blob in sorted(set(contents))]
+    if rows:
+        touch = {"touched_at": func.now()}
+        connection.execute(
+            insert(blobs).on_conflict_do_update(constraint=blobs.primary_key, set_=touch), rows
+        )
+
+
+class Blobs:
+    def __init__(self, home: Path) -> None:
+        self._root = home / "blobs"
+        self._drafts = self._root / "drafts"
+        for folder in (home, self._root, self._drafts):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def path(self, workspace_id: UUID, sha256: str) -> Path:
+        return self._root / str(workspace_id) / sha256[:2] / sha256
+
+    def cache(self, workspace_id: UUID) -> Path:
+        """A folder for what is derived from a workspace's files and can be made again."""
+        return self._root / str(workspace_id) / "cache"
+
+    def draft(self) -> Draft:
+        return Draft(self._drafts)
+
+    @contextmanager
+    def drafted(self, source: IO[bytes]) -> Iterator[Draft]:
+        draft = self.draft()
+        try:
+            shutil.copyfileobj(source, draft, 1 << 20)
+            draft.close()
+            yield draft
+        finally:
+            draft.discard()
+
+    def place(self, workspace_id: UUID, drafts: Sequence[Draft]) -> None:
+        """Move closed drafts to their places, and return once a power cut could not lose them."""
+        folders = {self._root}
+        for draft in drafts:
+            path = self.path(workspace_id, draft.blob.sha256)
+            if path.exists():
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _sync(draft.path)
+            draft.path.replace(path)
+            folders |= {path.parent, path.parent.parent}
+        for folder in folders:
+            _sync(folder)
+
+    def collect(self, transaction: Connection, grace: timedelta = GRACE) -> bool:
+        """Delete some blobs that nothing uses. True when there may be more.
+
+        The bytes go while their rows are locked against `register`.
+        """
+        rows = query(transaction, "collect_blobs", grace=grace, limit=COLLECT_AT_ONCE).all()
+        for row in rows:
+            if row.unused:
+                self.path(row.workspace_id, row.sha256).unlink(missing_ok=True)
+        for draft in self._drafts.iterdir():
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > GRACE.total_seconds():
+                    draft.unlink()
+        return len(rows) == COLLECT_AT_ONCE
+
+    def remove_workspace(self, workspace_id: UUID) -> None:
+        shutil.rmtree(self._root / str(workspace_id), ignore_errors=True)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,88 @@
+"""The one statement that moves runs: state, journal, events, money, children and joins together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from pydantic_core import to_json
+from sqlalchemy import Connection
+
+from datamill.models.events import Event, Payload, RunQueued
+from datamill.models.runs import Pending, RunError, Spending, Status, Step
+from store.database import query
+from store.encoding import storable
+from store.runs import NewRun
+from store.schedule import Flag, Schedule
+
+
+class NewChild(NewRun):
+    may_ask: bool
+    files: list[str] | None  # names among the parent's files; None for all of them
+
+
+@dataclass(kw_only=True)
+class Change:
+    """It applies only while the run's fence is `fence`. A field that is None leaves its column alone."""
+
+    id: UUID
+    ancestors: list[UUID]
+    fence: int
+    schedule: Schedule
+    due_in: float | None = None
+    status: Status | None = None
+    phase: str | None = None
+    queue: str | None = None
+    state: dict[str, Any] | None = None
+    state_version: int | None = None
+    rounds: int | None = None
+    lost_leases: int | None = None
+    result: dict[str, Any] | None = None
+    # These three are replaced, also by None.
+    stop_reason: str | None = None
+    error: RunError | None = None
+    pending: Pending | None = None
+    # What the run still has reserved afterwards. None forfeits the reservation.
+    reserved_usd: float | None = 0
+    # These are added.
+    seconds: float = 0
+    spending: Spending = field(default_factory=Spending)
+    step: Step | None = None
+    events: list[Payload] = field(default_factory=list)
+    children: list[NewChild] = field(default_factory=list)
+
+
+class Committed(NamedTuple):
+    user_id: UUID
+    fence: int
+    dispatch: int
+    flag: Flag | None
+    events: list[Event]
+
+
+def commit(connection: Connection, changes: Sequence[Change]) -> dict[UUID, Committed]:
+    """Apply changes to different runs. A stale one is left out of the answer and changes nothing."""
+    records = {change.id: _record(change) for change in changes}
+    touched = {run_id for change in changes for run_id in (change.id, *change.ancestors)}
+    rows = query(
+        connection, "commit", changes=to_json(list(records.values())).decode(), touched=list(touched)
+    )
+    committed = {}
+    for row in rows:
+        told = records[row.id]["events"]
+        first = row.last_seq - len(told) + 1
+        events = [Event(seq=seq, at=row.at, **event) for seq, event in enumerate(told, first)]
+        committed[row.id] = Committed(row.user_id, row.fence, row.dispatch, row.flag, events)
+    return committed
+
+
+def _record(change: Change) -> dict[str, Any]:
+    children = [
+        {**child.model_dump(), "queued": RunQueued(kind=child.kind, phase=child.phase), "position": position}
+        for position, child in enumerate(change.children, 1)
+    ]
+    events = [{"type": payload.type, "data": payload} for payload in change.events]
+    record: dict[str, Any] = storable(
+        vars(change) | change.spending.model_dump() | {"events": events, "children": children}
+    )
+    return record

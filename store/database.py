@@ -1,0 +1,171 @@
+"""Connections to Postgres: the web process's, under row-level security, and the workers'."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from uuid import UUID
+
+import psycopg
+import tenacity
+from sqlalchemy import Connection, CursorResult, Engine, create_engine, func, select, text
+from sqlalchemy.exc import OperationalError
+
+from config.errors import SetupError
+
+__all__ = ["Connection", "OperationalError", "WebDatabase", "WorkerDatabase", "query"]
+
+log = logging.getLogger(__name__)
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+SCHEMA = "datamill"
+REVISION = "0002"
+SESSION = {
+    # Its own schema, so that Datamill can share a database without touching another program's tables.
+    "search_path": SCHEMA,
+    "timezone": "UTC",
+    # Below the lease: a process that freezes inside a transaction must not hold up other runs.
+    "lock_timeout": "5s",
+    "idle_in_transaction_session_timeout": "8s",
+    # A plan prepared while the tables were small must still suit them after a burst of runs.
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+
+
+def open_engine(url: str, session: dict[str, str], **options: Any) -> Engine:
+    def connect() -> psycopg.Connection[Any]:
+        connection = psycopg.connect(url, connect_timeout=5, tcp_user_timeout=15_000)
+        connection.execute(
+            "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS s(name, value)",
+            [list(session), list(session.values())],
+        )
+        connection.commit()
+        return connection
+
+    return create_engine("postgresql+psycopg://", creator=connect, hide_parameters=True, **options)
+
+
+@cache
+def _statement(name: str) -> str:
+    return files("store").joinpath("sql", f"{name}.sql").read_text()
+
+
+def query(connection: Connection, name: str, **parameters: Any) -> CursorResult[Any]:
+    """Run `store/sql/<name>.sql`."""
+    return connection.exec_driver_sql(_statement(name), parameters)
+
+
+@contextmanager
+def first_connection(engine: Engine) -> Iterator[Connection]:
+    """A connection at start-up, refused if the role would see past row-level security."""
+    try:
+        connection = engine.connect()
+    except OperationalError as error:
+        raise SetupError(f"Postgres cannot be reached. Check DATABASE_URL. {error.orig}") from None
+    with connection:
+        role = text(
+            "SELECT rolname FROM pg_roles WHERE rolname = current_user AND (rolsuper OR rolbypassrls)"
+        )
+        if name := connection.scalar(role):
+            raise SetupError(
+                f"The Postgres role {name!r} bypasses row-level security, so users would not be isolated. "
+                "Make an ordinary role (CREATE ROLE datamill LOGIN PASSWORD '...'; "
+                "CREATE DATABASE datamill OWNER datamill) and put it in DATABASE_URL."
+            )
+        yield connection
+
+
+def is_migrated(connection: Connection) -> bool:
+    """A later revision counts too: old processes keep running while an upgrade rolls out."""
+    if not connection.scalar(select(func.to_regclass("alembic_version"))):
+        return False
+    return (connection.scalar(text("SELECT version_num FROM alembic_version")) or "") >= REVISION
+
+
+class Database:
+    engine: Engine
+
+    def check(self) -> None:
+        with first_connection(self.engine) as connection:
+            if not is_migrated(connection):
+                raise SetupError("The database's tables are missing or out of date. Run `datamill migrate`.")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+class WebDatabase(Database):
+    """Sees no row until a transaction says whose it is."""
+
+    def __init__(self, url: str) -> None:
+        session = SESSION | {"datamill.worker": "off"}
+        self.engine = open_engine(url, session, pool_size=8, max_overflow=0, pool_pre_ping=True)
+
+    @contextmanager
+    def acting_as(self, user_id: UUID) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            act_as(connection, user_id)
+            yield connection
+
+    @contextmanager
+    def presenting(self, credential: str) -> Iterator[Connection]:
+        """Before anyone is signed in: sees only the row with this e-mail address or token digest."""
+        with self.engine.begin() as connection:
+            connection.execute(select(func.set_config("datamill.credential", credential, True)))
+            yield connection
+
+
+def act_as(connection: Connection, user_id: UUID) -> None:
+    connection.execute(select(func.set_config("datamill.user_id", str(user_id), True)))
+
+
+def _passing(error: BaseException) -> bool:
+    # SQLSTATE class 54 is a value too large for Postgres, which no wait will mend.
+    state = getattr(getattr(error, "orig", None), "sqlstate", None) or ""
+    return isinstance(error, OperationalError) and not state.startswith("54")
+
+
+def _tell_of_wait(state: tenacity.RetryCallState) -> None:
+    if state.attempt_number % 30 == 5:
+        log.warning("Waiting for Postgres: %s", state.outcome and state.outcome.exception())
+
+
+_PATIENTLY = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(_passing),
+    wait=tenacity.wait_random_exponential(multiplier=0.05, max=1),
+    before_sleep=_tell_of_wait,
+)
+
+
+class WorkerDatabase(Database):
+    """Sees every workspace. Each statement commits alone, so a frozen worker holds no lock."""
+
+    def __init__(self, url: str) -> None:
+        session = SESSION | {"datamill.worker": "on"}
+        self.engine = open_engine(
+            url, session, pool_size=6, max_overflow=0, pool_timeout=None, isolation_level="AUTOCOMMIT"
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self.engine.connect().execution_options(isolation_level="READ COMMITTED") as connection:
+            yield connection
+            connection.commit()
+
+    def call(
+        self,
+        function: Callable[Concatenate[Connection, Arguments], Value],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Value:
+        """Call a function that is safe to repeat, waiting out a restart so that paid work is kept."""
+
+        def attempt() -> Value:
+            with self.engine.connect() as connection:
+                return function(connection, *arguments, **keywords)
+
+        return _PATIENTLY.copy()(attempt)

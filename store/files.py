@@ -1,0 +1,108 @@
+"""A workspace's files, and the fixed set of them that a run sees."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import ARRAY, Connection, Uuid, any_, cast, delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+from datamill.models.base import Page
+from datamill.models.files import File
+from datamill.models.runs import MAX_RUN_FILES
+from store.database import query
+from store.errors import Invalid, NotFound
+from store.paging import Window, page
+from store.tables import files, run_blobs, run_files
+
+
+class Content(NamedTuple):
+    """Bytes under a name."""
+
+    name: str
+    sha256: str
+    size: int
+
+
+def add_files(
+    connection: Connection, workspace_id: UUID, contents: Sequence[Content], container: UUID | None = None
+) -> list[File]:
+    """The same bytes under the same name are the same file, so an upload can be repeated."""
+    if not contents:
+        return []
+    rows = [
+        {"workspace_id": workspace_id, "container_id": container, **content._asdict()}
+        for content in sorted(set(contents))
+    ]
+    upsert = insert(files).on_conflict_do_update(
+        index_elements=["workspace_id", "name", "sha256"],
+        # A file that is uploaded by itself no longer goes with the archive that also holds it.
+        set_={"container_id": files.c.container_id if container else None},
+    )
+    stored = connection.execute(upsert.returning(files), rows).mappings()
+    by_content = {(row.name, row.sha256): File.model_validate(row) for row in stored}
+    return [by_content[content.name, content.sha256] for content in contents]
+
+
+def find_files(connection: Connection, file_ids: Sequence[UUID]) -> list[File]:
+    rows = connection.execute(select(files).where(files.c.id == any_(cast(file_ids, ARRAY(Uuid)))))
+    return [File.model_validate(row) for row in rows.mappings()]
+
+
+def get_file(connection: Connection, file_id: UUID) -> File:
+    for file in find_files(connection, [file_id]):
+        return file
+    raise NotFound("file")
+
+
+def list_files(connection: Connection, workspace_id: UUID, window: Window) -> Page[File]:
+    rows, cursor = page(connection, select(files).filter_by(workspace_id=workspace_id), files.c.id, window)
+    return Page[File](items=[File.model_validate(row) for row in rows], next=cursor)
+
+
+def delete_file(connection: Connection, file_id: UUID) -> None:
+    if not connection.execute(delete(files).filter_by(id=file_id)).rowcount:
+        raise NotFound("file")
+
+
+def choose_files(
+    connection: Connection, workspace_id: UUID, file_ids: Sequence[UUID] | None
+) -> list[Content]:
+    """The named files of a workspace, or all of them."""
+    chosen = select(*files.c[*Content._fields]).filter_by(workspace_id=workspace_id)
+    if file_ids is not None:
+        chosen = chosen.where(files.c.id == any_(cast(file_ids, ARRAY(Uuid))))
+    contents = [Content(*row) for row in connection.execute(chosen.limit(MAX_RUN_FILES + 1))]
+    if file_ids is not None and len(contents) < len(set(file_ids)):
+        raise NotFound("file in this workspace")
+    if len(contents) > MAX_RUN_FILES:
+        raise Invalid(f"A run takes at most {MAX_RUN_FILES:,} files. Choose some with file_ids.")
+    return contents
+
+
+def attach_files(
+    connection: Connection, workspace_id: UUID, run_id: UUID, contents: Sequence[Content]
+) -> None:
+    if contents:
+        names, hashes, sizes = map(list, zip(*contents, strict=True))
+        run = {"workspace_id": workspace_id, "run_id": run_id}
+        query(connection, "attach_files", names=names, hashes=hashes, sizes=sizes, **run)
+
+
+def files_of_run(connection: Connection, run_id: UUID) -> list[Content]:
+    rows = connection.execute(select(*run_files.c[*Content._fields]).filter_by(run_id=run_id))
+    return sorted(Content(*row) for row in rows)
+
+
+def attach_blobs(connection: Connection, workspace_id: UUID, run_id: UUID, hashes: Sequence[str]) -> None:
+    """Keep these blobs for as long as the run exists."""
+    if rows := [{"workspace_id": workspace_id, "run_id": run_id, "sha256": sha256} for sha256 in hashes]:
+        connection.execute(insert(run_blobs).on_conflict_do_nothing(), rows)
+
+
+def blobs_of_run(connection: Connection, run_id: UUID) -> list[str]:
+    return list(connection.scalars(select(run_blobs.c.sha256).filter_by(run_id=run_id)))
+
+
+def run_keeps(connection: Connection, run_id: UUID, sha256: str) -> bool:
+    return bool(connection.scalar(select(run_blobs.c.sha256).filter_by(run_id=run_id, sha256=sha256)))

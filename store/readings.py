@@ -1,0 +1,107 @@
+"""What the readers made of each content, and the claim that keeps two workers from reading the same."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    Text,
+    any_,
+    cast,
+    delete,
+    func,
+    null,
+    or_,
+    select,
+    update,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from store.encoding import storable
+from store.files import Content
+from store.tables import members, readings
+
+CLAIM = timedelta(seconds=10)
+# A reader may have crashed for want of time or memory on a busy host, so the verdict does not last.
+CRASH = timedelta(hours=1)
+
+
+class Key(NamedTuple):
+    """The suffix chooses the reader, so the same bytes under another suffix are read anew."""
+
+    sha256: str
+    suffix: str
+
+    @classmethod
+    def of(cls, content: Content) -> "Key":
+        return cls(content.sha256, PurePosixPath(content.name).suffix.lower())
+
+
+class Reading(NamedTuple):
+    description: dict[str, Any]
+    bundle: str | None
+
+
+class Shelf(NamedTuple):
+    """One workspace's readings by one version of the readers."""
+
+    workspace_id: UUID
+    version: int
+
+    def _among(self, keys: Collection[Key]) -> list[ColumnElement[bool]]:
+        hashes = cast([key.sha256 for key in keys], ARRAY(Text))
+        mine = [readings.c.workspace_id == self.workspace_id, readings.c.version == self.version]
+        return [*mine, readings.c.sha256 == any_(hashes)]
+
+    def find(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Reading]:
+        columns = readings.c["sha256", "suffix", "description", "bundle"]
+        standing = or_(readings.c.due_at.is_(None), readings.c.due_at > func.now())
+        found = select(*columns).where(*self._among(keys), readings.c.description.is_not(None), standing)
+        return {Key(*row[:2]): Reading(*row[2:]) for row in connection.execute(found)}
+
+    def bundles(self, connection: Connection, keys: Collection[Key]) -> dict[Key, str]:
+        found = select(*readings.c["sha256", "suffix", "bundle"]).where(*self._among(keys))
+        return {Key(*row[:2]): row.bundle for row in connection.execute(found) if row.bundle}
+
+    def claim(self, connection: Connection, keys: Collection[Key]) -> set[Key]:
+        """Those of the keys that nobody has read or is reading."""
+        mine = {"due_at": func.now() + CLAIM, "description": null()}
+        rows = insert(readings).values([self._asdict() | key._asdict() | mine for key in sorted(keys)])
+        claim = rows.on_conflict_do_update(
+            readings.primary_key, set_=mine, where=readings.c.due_at < func.now()
+        )
+        return {Key(*row) for row in connection.execute(claim.returning(*readings.c["sha256", "suffix"]))}
+
+    def renew(self, connection: Connection, keys: Collection[Key], lasting: timedelta = CLAIM) -> None:
+        unfinished = update(readings).where(*self._among(keys), readings.c.description.is_(None))
+        connection.execute(unfinished.values(due_at=func.now() + lasting))
+
+    def put(self, connection: Connection, done: Mapping[Key, Reading]) -> None:
+        for key, reading in done.items():
+            values = {
+                "description": storable(reading.description),
+                "bundle": reading.bundle,
+                "due_at": None if reading.bundle else func.now() + CRASH,
+            }
+            connection.execute(update(readings).filter_by(**self._asdict(), **key._asdict()).values(values))
+
+
+def put_members(
+    connection: Connection, workspace_id: UUID, container: str, contents: Sequence[Content]
+) -> None:
+    owner = {"workspace_id": workspace_id, "container": container}
+    connection.execute(delete(members).filter_by(**owner))
+    if contents:
+        connection.execute(
+            insert(members).on_conflict_do_nothing(), [owner | each._asdict() for each in contents]
+        )
+
+
+def members_of(connection: Connection, workspace_id: UUID, container: str) -> list[Content]:
+    listed = select(*members.c[*Content._fields]).filter_by(workspace_id=workspace_id, container=container)
+    return sorted(Content(*row) for row in connection.execute(listed))

@@ -1,0 +1,140 @@
+"""Making, reading and deleting runs."""
+
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, RowMapping, delete, func, select, text
+from sqlalchemy.dialects.postgresql import insert
+
+from datamill.models.base import Page
+from datamill.models.events import RunQueued
+from datamill.models.runs import Budget, Run, RunSummary, Status, Usage
+from store.errors import Conflict, NotFound
+from store.ids import new_id
+from store.paging import Window, page
+from store.tables import events, runs
+
+_SUMMARY = [name for name in [*RunSummary.model_fields, *Usage.model_fields] if name != "usage"]
+_WHOLE = [name for name in [*Run.model_fields, *Usage.model_fields, *Budget.model_fields] if name in runs.c]
+
+
+class NewRun(BaseModel):
+    """The columns that a root and a child are both made with."""
+
+    id: UUID = Field(default_factory=new_id)
+    kind: str
+    title: str
+    input: dict[str, Any]
+    model: str | None
+    phase: str
+    queue: str
+    state: dict[str, Any]
+    state_version: int
+    guidance: list[str] = []
+    max_rounds: int
+    max_steps: int
+    max_cost_usd: float
+    max_seconds: float
+
+
+class Idempotency(NamedTuple):
+    idempotency_key: str
+    request_digest: str
+
+
+class Stored(NamedTuple):
+    """The engine's side of a run, which users do not see."""
+
+    state: dict[str, Any]
+    state_version: int
+    steps: int
+    files_of: UUID
+
+
+def add_root(
+    connection: Connection,
+    user_id: UUID,
+    workspace_id: UUID,
+    run: NewRun,
+    idempotency: Idempotency | None = None,
+    forked_from: UUID | None = None,
+) -> None:
+    owner = {"user_id": user_id, "workspace_id": workspace_id, "files_of": run.id, "forked_from": forked_from}
+    connection.execute(
+        insert(runs), run.model_dump() | owner | (idempotency._asdict() if idempotency else {})
+    )
+    queued = RunQueued(kind=run.kind, phase=run.phase)
+    first = {"workspace_id": workspace_id, "run_id": run.id, "seq": 1}
+    connection.execute(insert(events), first | {"type": queued.type, "data": queued.model_dump()})
+
+
+def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempotency) -> UUID | None:
+    """The run that this key made before. Requests with one key take turns from here to their commit."""
+    key = idempotency.idempotency_key
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"{user_id} {key}", 0))))
+    found = select(runs.c.id, runs.c.request_digest).filter_by(user_id=user_id, idempotency_key=key)
+    row = connection.execute(found).first()
+    if row and row.request_digest != idempotency.request_digest:
+        raise Conflict("This Idempotency-Key was used for a different request. Use a new key.")
+    return row and row.id
+
+
+def count_queued(connection: Connection, user_id: UUID) -> int:
+    queued = select(func.count()).select_from(runs).filter_by(user_id=user_id, parent_id=None)
+    # A literal, so that a prepared plan can use the partial index.
+    return connection.scalar(queued.where(text("status = 'queued'"))) or 0
+
+
+def _nested(row: RowMapping) -> dict[str, Any]:
+    return {**row, "usage": dict(row), "budget": {name: row.get(name) for name in Budget.model_fields}}
+
+
+def _row(connection: Connection, run_id: UUID, columns: list[str]) -> RowMapping:
+    row = connection.execute(select(*runs.c[*columns]).where(runs.c.id == run_id)).mappings().first()
+    if not row:
+        raise NotFound("run")
+    return row
+
+
+def get_run(connection: Connection, run_id: UUID) -> Run:
+    return Run.model_validate(_nested(_row(connection, run_id, _WHOLE)))
+
+
+def get_summary(connection: Connection, run_id: UUID) -> RunSummary:
+    return RunSummary.model_validate(_nested(_row(connection, run_id, _SUMMARY)))
+
+
+def get_stored(connection: Connection, run_id: UUID) -> Stored:
+    return Stored(**_row(connection, run_id, list(Stored._fields)))
+
+
+def list_runs(
+    connection: Connection,
+    workspace_id: UUID,
+    window: Window,
+    *,
+    parent_id: UUID | None = None,
+    status: Status | None = None,
+    kind: str | None = None,
+) -> Page[RunSummary]:
+    """A workspace's roots, newest first, or one run's children, in order."""
+    wanted = {name: value for name, value in {"status": status, "kind": kind}.items() if value}
+    listed = select(*runs.c[*_SUMMARY]).filter_by(workspace_id=workspace_id, parent_id=parent_id, **wanted)
+    rows, cursor = page(connection, listed, runs.c.id, window, descending=parent_id is None)
+    return Page[RunSummary](items=[RunSummary.model_validate(_nested(row)) for row in rows], next=cursor)
+
+
+def last_children(connection: Connection, run_id: UUID) -> list[Run]:
+    """The children of a run's latest spawn, in the order that they were given."""
+    latest = select(func.max(runs.c.spawned_in)).filter_by(parent_id=run_id).correlate(None).scalar_subquery()
+    children = select(*runs.c[*_WHOLE]).filter_by(parent_id=run_id, spawned_in=latest).order_by(runs.c.turn)
+    return [Run.model_validate(_nested(row)) for row in connection.execute(children).mappings()]
+
+
+def delete_run(connection: Connection, run_id: UUID) -> None:
+    run = get_summary(connection, run_id)
+    if run.parent_id:
+        raise Conflict("This run is part of another. Delete its root instead.")
+    if not connection.execute(delete(runs).filter_by(id=run_id, schedule="done")).rowcount:
+        raise Conflict(f"The run is {run.status}. Cancel it before you delete it.")
