@@ -1,0 +1,80 @@
+"""What a phase can ask of the world. The engine performs each, and journals it with its response."""
+
+from typing import Generic, Protocol, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from config.models import Tier
+from datamill.models.events import FilesSelected
+from datamill.models.results import Artifact, ReplayResult, ScriptResult
+from datamill.models.runs import Run, RunError
+from llm.messages import Reply
+
+Response = TypeVar("Response", bound=BaseModel)
+
+
+class StepFailed(Exception):
+    """An effect or a phase cannot go on. Unless the phase catches it, the run fails at this step."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.error = RunError(code=code, message=message)
+
+
+class Effect(BaseModel, Generic[Response]):
+    def parse(self, response: object) -> Response:
+        declared = type(self).__mro__[1].__pydantic_generic_metadata__["args"]  # type: ignore[attr-defined]
+        model: type[Response] = declared[0]
+        return model.model_validate(response)
+
+
+class Perform(Protocol):
+    def __call__(self, effect: Effect[Response], /) -> Response: ...
+
+
+class AskModel(Effect[Reply]):
+    """`context` names a blob. With `system` it makes the prefix that the provider caches."""
+
+    role: str
+    tier: Tier
+    system: str
+    context: str | None = None
+    body: str
+    images: list[Artifact] = []
+    max_tokens: int
+
+
+class RunScript(Effect[ScriptResult]):
+    code: str
+
+
+class Survey(FilesSelected):
+    """`context` names the blob with the descriptions. No reader knows the formats of `unknown`."""
+
+    context: str
+    unknown: list[str]
+
+
+class DescribeFiles(Effect[Survey]):
+    """Read the run's files, and describe those that matter in `share` of the context budget."""
+
+    question: str
+    share: float = 1
+
+
+class ReadRun(Effect[Run]):
+    run_id: UUID
+
+
+class Children(BaseModel):
+    runs: list[Run]
+
+
+class ReadChildren(Effect[Children]):
+    """The children of the latest spawn."""
+
+
+class ReplayRun(Effect[ReplayResult]):
+    run_id: UUID
+    execute: bool

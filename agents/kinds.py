@@ -1,0 +1,30 @@
+"""The kinds of run that this code knows."""
+
+from importlib import import_module
+from typing import Any
+
+from agents.analysis.loop import ANALYSIS
+from agents.machine import Kind
+from agents.replay import REPLAY
+from agents.script import SCRIPT
+from config.errors import SetupError
+
+KINDS: dict[str, Kind[Any]] = {}
+
+
+def register(kind: Kind[Any]) -> None:
+    KINDS[kind.name] = kind
+
+
+def load_plugins(modules: list[str]) -> None:
+    """Import the operator's modules, which call `register`."""
+    for module in modules:
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise SetupError(f"DATAMILL_PLUGINS names {module}, which cannot be imported: {error}") from None
+
+
+register(ANALYSIS)
+register(SCRIPT)
+register(REPLAY)
