@@ -1,0 +1,48 @@
+"""Performs a step's effects, and keeps each with its response for the journal."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+
+from agents import effects
+from agents.effects import Effect, Response, StepFailed
+from datamill.models.runs import Call
+from sandbox import Cancelled
+from store.encoding import storable
+from workers.effects import files, model, runs
+from workers.effects.scope import Scope
+
+HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
+    effects.AskModel: model.ask_model,
+    effects.DescribeFiles: files.describe_files,
+    effects.RunScript: files.run_script,
+    effects.ReadRun: runs.read_run,
+    effects.ReadChildren: runs.read_children,
+    effects.ReplayRun: runs.replay_run,
+}
+
+
+class Journalled:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self.calls: list[Call] = []
+
+    def __call__(self, effect: Effect[Response], /) -> Response:
+        self._scope.services.keeper.confirm(self._scope.lease)
+        call = Call(effect=type(effect).__name__, request=effect.model_dump(mode="json"))
+        self.calls.append(call)
+        started = time.monotonic()
+        try:
+            call.response = storable(HANDLERS[type(effect)](effect, self._scope))
+        except StepFailed as failed:
+            call.error = failed.error
+            raise
+        except Cancelled:
+            self._scope.lease.check()
+            raise
+        finally:
+            call.seconds = round(time.monotonic() - started, 4)
+        # The phase gets what the journal keeps, so that a replay sees just the same.
+        return effect.parse(call.response)

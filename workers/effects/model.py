@@ -1,0 +1,61 @@
+"""Model calls: chosen, paid for in advance, and cut off when the step is."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import gevent
+from gevent.util import wrap_errors
+
+from agents.effects import AskModel, StepFailed
+from llm.errors import ModelError
+from llm.messages import Image, Prompt, Reply
+from workers.effects.scope import Scope
+
+
+def ask_model(effect: AskModel, scope: Scope) -> Reply:
+    gateway, chosen = scope.services.gateway, scope.run.model
+    prompt = _prompt(effect, scope)
+    try:
+        # The run's other calls put this prefix in the standard model's cache, which may beat a cheap model.
+        model = gateway.route(effect.tier, prompt, chosen, warm=gateway.route("standard", prompt, chosen))
+        reply = _complete(scope, model, prompt)
+    except ModelError as error:
+        scope.purse.pay(error.usage)
+        raise StepFailed(error.code, str(error)) from None
+    scope.purse.pay(reply.usage)
+    return reply
+
+
+def _complete(scope: Scope, model: str, prompt: Prompt) -> Reply:
+    gateway, lease = scope.services.gateway, scope.lease
+    worst = gateway.worst_cost(model, prompt)
+    scope.purse.reserve(worst)
+    lease.check()
+    call = gevent.spawn(wrap_errors(Exception, gateway.complete), model, prompt)
+    lease.on_stop = lambda: call.kill(block=False)
+    answer: Reply | BaseException = call.get()
+    lease.on_stop = None
+    if isinstance(answer, gevent.GreenletExit):
+        scope.purse.forfeit(worst)
+        lease.check()
+    if isinstance(answer, BaseException):
+        raise answer
+    return answer
+
+
+def _prompt(effect: AskModel, scope: Scope) -> Prompt:
+    def path(sha256: str) -> Path:
+        return scope.services.blobs.path(scope.run.workspace_id, sha256)
+
+    images = [
+        Image(media_type=each.media_type, data=path(each.sha256).read_bytes()) for each in effect.images
+    ]
+    prefix = _text(path(effect.context)) if effect.context else ""
+    return Prompt(
+        system=effect.system, prefix=prefix, body=effect.body, images=images, max_tokens=effect.max_tokens
+    )
+
+
+@lru_cache(maxsize=64)
+def _text(blob: Path) -> str:
+    return blob.read_bytes().decode()

@@ -1,0 +1,50 @@
+"""Effects that look at other runs of the workspace."""
+
+from collections.abc import Iterator
+from functools import partial
+from uuid import UUID
+
+from agents.effects import Children, ReadChildren, ReadRun, ReplayRun, StepFailed
+from agents.kinds import KINDS
+from agents.replay import replay
+from datamill.models.results import ReplayResult
+from datamill.models.runs import Run, Step
+from store import journal, runs
+from store.errors import NotFound
+from store.paging import Window
+from workers.effects.files import run_script
+from workers.effects.scope import Scope
+
+STEPS_AT_ONCE = 20
+
+
+def read_run(effect: ReadRun | ReplayRun, scope: Scope) -> Run:
+    try:
+        run = scope.services.database.call(runs.get_run, effect.run_id)
+    except NotFound:
+        run = None
+    if not run or run.workspace_id != scope.run.workspace_id:
+        raise StepFailed(
+            "run_deleted", f"The run {effect.run_id} has been deleted. Start a new one without it."
+        )
+    return run
+
+
+def read_children(effect: ReadChildren, scope: Scope) -> Children:
+    return Children(runs=scope.services.database.call(runs.last_children, scope.run.id))
+
+
+def replay_run(effect: ReplayRun, scope: Scope) -> ReplayResult:
+    run = read_run(effect, scope)
+    stored = scope.services.database.call(runs.get_stored, run.id)
+    execute = partial(run_script, scope=scope, files_of=stored.files_of) if effect.execute else None
+    steps = _steps(scope, run.id, stored.steps)
+    return replay(KINDS[run.kind], steps, (stored.state, stored.state_version), execute)
+
+
+def _steps(scope: Scope, run_id: UUID, count: int) -> Iterator[Step]:
+    """The first `count` steps only, since the run may still be moving."""
+    for done in range(0, count, STEPS_AT_ONCE):
+        scope.lease.check()
+        window = Window(min(STEPS_AT_ONCE, count - done), done)
+        yield from scope.services.database.call(journal.list_steps, run_id, window).items

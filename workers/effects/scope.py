@@ -1,0 +1,19 @@
+"""What an effect is performed for, and with."""
+
+from dataclasses import dataclass
+
+from store.leases import Claimed
+from workers.budgets import Purse
+from workers.keeper import Lease
+from workers.services import Services
+
+
+@dataclass
+class Scope:
+    services: Services
+    run: Claimed
+    lease: Lease
+    purse: Purse
+
+    def stopped(self) -> bool:
+        return self.lease.stopped is not None

@@ -1,0 +1,121 @@
+"""A worker process: Celery's consumer for one queue, with the keeper and the sweeper beside it."""
+
+import logging
+import socket
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+from uuid import UUID
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+
+from agents.kinds import load_plugins
+from agents.machine import Queue
+from config.errors import SetupError
+from config.settings import Settings
+from sandbox import SandboxUnavailable
+from store import schedule
+from store.database import OperationalError
+from store.ids import new_id
+from workers.broker import READ_TASK, task_name
+from workers.pools import ComputePool, ThinkPool
+from workers.runner import Runner
+from workers.services import Services
+from workers.sweeper import Sweeper
+from workers.unpacking import read_uploads
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 0.4
+
+
+@contextmanager
+def _every(seconds: float, work: Callable[[], object]) -> Iterator[None]:
+    ended = threading.Event()
+
+    def loop() -> None:
+        while not ended.is_set():
+            try:
+                work()
+            except Exception:
+                log.exception("A background job failed, and will run again")
+            ended.wait(seconds)
+
+    threading.Thread(target=loop, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+@contextmanager
+def prepared(settings: Settings, queue: Queue) -> Iterator[Runner]:
+    """A runner whose leases are kept. A `think` process must have been patched by gevent."""
+    load_plugins(settings.plugins)
+    services = Services(settings)
+    services.database.check()
+    with ExitStack() as running:
+        if queue == "compute":
+            try:
+                running.enter_context(services.sandbox)
+            except SandboxUnavailable as unavailable:
+                raise SetupError(f"This worker will run no code. {unavailable}") from None
+        else:
+            _ = services.gateway  # Importing a provider's SDK in mid-step would hold up every lease.
+        running.enter_context(_every(TICK_SECONDS, services.keeper.tick))
+        yield Runner(services, queue)
+
+
+def run_worker(settings: Settings, queue: Queue, slots: int) -> int:
+    """Work until SIGTERM or Ctrl-C; then finish the steps in hand, and pass their runs on."""
+    with prepared(settings, queue) as runner, _membership(runner.services, queue, slots):
+        _register_tasks(runner, queue)
+        signals.worker_shutting_down.connect(lambda **_: setattr(runner, "stopping", True), weak=False)
+        warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; messages here are JSON.
+        signals.setup_logging.connect(lambda **_: None, weak=False)
+        worker = runner.services.broker.celery.Worker(
+            hostname=f"{queue}@{socket.gethostname()}",
+            queues=[queue],
+            pool_cls=ThinkPool if queue == "think" else ComputePool,
+            concurrency=slots,
+            quiet=True,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        )
+        worker.start()
+        return int(worker.exitcode or 0)
+
+
+def _register_tasks(runner: Runner, queue: Queue) -> None:
+    def take_message(task: Any, run_id: str, dispatch: int) -> None:
+        ahead = [link["options"]["queue"] for link in reversed(task.request.chain or [])]
+        if not runner.take_message(UUID(run_id), dispatch, ahead):
+            task.request.chain = None
+
+    def read(file_ids: list[str]) -> None:
+        read_uploads(runner.services, [UUID(file_id) for file_id in file_ids], lambda: runner.stopping)
+
+    celery = runner.services.broker.celery
+    celery.task(name=task_name(queue), bind=True)(take_message)
+    celery.task(name=READ_TASK)(read)
+
+
+@contextmanager
+def _membership(services: Services, queue: Queue, slots: int) -> Iterator[None]:
+    """Count this worker's slots into the windows, and sweep while it is the oldest alive."""
+    worker_id, sweeper, oldest = new_id(), Sweeper(services), False
+
+    def beat() -> None:
+        nonlocal oldest
+        oldest = services.database.call(schedule.heartbeat, worker_id, queue, slots)
+
+    try:
+        with _every(1, beat), _every(TICK_SECONDS, lambda: sweeper.sweep() if oldest else None):
+            yield
+    finally:
+        with suppress(OperationalError), services.database.transaction() as transaction:
+            schedule.retire(transaction, worker_id)

@@ -1,0 +1,128 @@
+"""Accepting a run: check it, store it with its files, and release it if there is room."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from agents.kinds import KINDS
+from agents.machine import Kind
+from datamill.models.runs import Budget, Fork, Replay, Run, RunRequest, Step
+from store import accounts, files, journal, runs
+from store.database import Connection
+from store.errors import Conflict, Invalid, Overloaded
+from store.files import Content
+from store.names import check_fit_together
+from store.runs import Idempotency, NewRun
+from workers import changes
+from workers.desk import Desk
+
+NOT_INPUT = {*RunRequest.model_fields, "model"}
+
+
+class Submissions(Desk):
+    def submit(self, request: RunRequest, key: str | None = None) -> Run:
+        kind, model = KINDS[request.kind], getattr(request, "model", None)
+        idempotency = (
+            Idempotency(key, hashlib.sha256(request.model_dump_json().encode()).hexdigest()) if key else None
+        )
+        with self.transaction() as connection:
+            if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
+                return runs.get_run(connection, run_id)
+            self._check_model(kind, model)
+            workspace_id, contents = self._choose_files(connection, request)
+            if kind.needs_files and not contents:
+                raise Invalid("There are no files to work from. Upload some with POST /api/files first.")
+            given = request.model_dump(mode="json", exclude=NOT_INPUT)
+            run = changes.new_run(kind, given, self._limits(request.budget), model)
+            return self._add(connection, workspace_id, run, contents, idempotency=idempotency)
+
+    def fork(self, run_id: UUID, fork: Fork) -> Run:
+        """A new run that starts where a step of this one did, with a budget of its own."""
+        with self.transaction() as connection:
+            origin = runs.get_run(connection, run_id)
+            step = _starting_step(connection, origin, fork.step)
+            kind, model = KINDS[origin.kind], fork.model or origin.model
+            self._check_model(kind, model)
+            run = changes.new_run(kind, origin.input, changes.limits(dict(origin.budget), fork.budget), model)
+            run.phase, run.queue = step.phase, kind.phases[step.phase].queue
+            run.state, run.state_version = step.state, step.state_version
+            run.guidance = [*step.guidance, *filter(None, [fork.guidance])]
+            added = self._add(
+                connection, origin.workspace_id, run, _files_of(connection, run_id), forked_from=run_id
+            )
+            files.attach_blobs(
+                connection, origin.workspace_id, run.id, files.blobs_of_run(connection, run_id)
+            )
+            return added
+
+    def replay(self, run_id: UUID, replay: Replay) -> Run:
+        with self.transaction() as connection:
+            workspace_id = runs.get_summary(connection, run_id).workspace_id
+            given = {"run_id": str(run_id), "execute": replay.execute}
+            return self._add(
+                connection, workspace_id, changes.new_run(KINDS["replay"], given, self._limits(), None), []
+            )
+
+    def _limits(self, budget: Budget | None = None) -> dict[str, Any]:
+        return changes.limits(
+            {name: getattr(self.settings, name) for name in Budget.model_fields}, budget or Budget()
+        )
+
+    def _check_model(self, kind: Kind[Any], model: str | None) -> None:
+        if kind.needs_model and (problem := self.settings.model_problem()):
+            raise Invalid(problem)
+        if model and model not in (allowed := self.settings.allowed_models()):
+            raise Invalid(f"The model {model} is not allowed here. Choose one of: {', '.join(allowed)}.")
+
+    def _choose_files(self, connection: Connection, request: RunRequest) -> tuple[UUID, list[Content]]:
+        """The workspace is the one named, else that of the earlier run or the files, else the default."""
+        workspace_id = request.workspace_id
+        if follows := getattr(request, "follows", None):
+            earlier = runs.get_run(connection, follows)
+            if (
+                earlier.kind != request.kind
+                or not earlier.result
+                or workspace_id not in (None, earlier.workspace_id)
+            ):
+                raise Invalid("`follows` must name an analysis of the same workspace that has a result.")
+            if request.file_ids is None:
+                return earlier.workspace_id, _files_of(connection, follows)
+            workspace_id = earlier.workspace_id
+        if request.file_ids and not workspace_id:
+            workspace_id = files.get_file(connection, request.file_ids[0]).workspace_id
+        workspace_id = accounts.get_workspace(connection, self.user_id, workspace_id).id
+        return workspace_id, files.choose_files(connection, workspace_id, request.file_ids)
+
+    def _add(
+        self,
+        connection: Connection,
+        workspace_id: UUID,
+        run: NewRun,
+        contents: Sequence[Content],
+        **origin: Any,
+    ) -> Run:
+        check_fit_together([content.name for content in contents])
+        if runs.count_queued(connection, self.user_id) >= (limit := self.settings.max_queued_runs):
+            raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
+        runs.add_root(connection, self.user_id, workspace_id, run, **origin)
+        files.attach_files(connection, workspace_id, run.id, contents)
+        return runs.get_run(connection, run.id)
+
+
+def _files_of(connection: Connection, run_id: UUID) -> list[Content]:
+    return files.files_of_run(connection, runs.get_stored(connection, run_id).files_of)
+
+
+def _starting_step(connection: Connection, origin: Run, number: int) -> Step:
+    if not (step := journal.get_step(connection, origin.id, number)):
+        raise Conflict(
+            f"The run has taken {origin.usage.steps} step(s), so it cannot be forked at step {number}."
+        )
+    # Children belong to the run that spawned them, so a fork that would read them spawns its own.
+    if any(call.effect == "ReadChildren" for call in step.calls):
+        while step.outcome["type"] != "spawn" and (
+            earlier := journal.get_step(connection, origin.id, step.number - 1)
+        ):
+            step = earlier
+    return step
