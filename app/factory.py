@@ -1,0 +1,37 @@
+"""The Flask application."""
+
+from flask import Flask, Response
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from agents.kinds import load_plugins
+from app import problems
+from app.context import Web
+from app.routes import events
+from app.routing import api
+from config.settings import Settings
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(settings: Settings) -> Flask:
+    load_plugins(settings.plugins)
+    app = Flask(__name__, static_folder=None)
+    app.config["SOCK_SERVER_OPTIONS"] = events.OPTIONS
+    app.extensions["datamill"] = Web(settings)
+    app.register_blueprint(api)
+    app.register_blueprint(events.sockets)
+    app.after_request(_protect)
+    problems.register(app)
+    if hops := settings.trusted_proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
+    return app
+
+
+def _protect(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response

@@ -1,0 +1,140 @@
+"""A run's events for each subscriber: the stored ones, then live ones from the one Redis subscription."""
+
+import logging
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import UUID
+
+from redis import Redis, RedisError
+
+from datamill.models.events import RunFinished
+from store import accounts, journal
+from store.database import OperationalError, WebDatabase
+from store.errors import NotFound
+from workers.broker import EVENTS_CHANNEL
+
+log = logging.getLogger(__name__)
+
+# A slow reader holds no more than these: what overflows is read again from Postgres when its turn comes.
+INBOX_EVENTS = 64
+STORED_AT_ONCE = 64
+CHECK_SECONDS = 2
+IDLE_SECONDS = 15
+
+
+class Line(NamedTuple):
+    seq: int
+    type: str
+    json: str
+
+
+@dataclass(eq=False)
+class Subscriber:
+    user_id: UUID
+    run_id: UUID
+    cursor: int
+    behind: bool = True
+    inbox: deque[Line] = field(default_factory=lambda: deque(maxlen=INBOX_EVENTS))
+    woken: threading.Event = field(default_factory=threading.Event)
+
+
+class Feed:
+    def __init__(self, database: WebDatabase, redis: Redis) -> None:
+        self._database, self._redis = database, redis
+        self._subscribers: dict[str, set[Subscriber]] = {}
+
+    def start(self) -> None:
+        for work, pause in [(self._listen, 0.5), (self._check_silences, CHECK_SECONDS)]:
+            threading.Thread(target=_for_ever, args=(work, pause), daemon=True).start()
+
+    def follow(self, user_id: UUID, run_id: UUID, after: int) -> Generator[Line | None, None, None]:
+        """Each event once and in order, until the run has ended. None marks a while without any."""
+        me, name = Subscriber(user_id, run_id, after), str(run_id)
+        self._subscribers.setdefault(name, set()).add(me)
+        try:
+            while not (yield from self._stored(me) if me.behind else self._live(me)):
+                pass
+        finally:
+            self._subscribers[name].discard(me)
+            if not self._subscribers[name]:
+                del self._subscribers[name]
+
+    def _stored(self, me: Subscriber) -> Generator[Line, None, bool]:
+        me.behind = False
+        with self._database.acting_as(me.user_id) as connection:
+            if not accounts.is_enabled(connection, me.user_id):
+                raise NotFound("run")
+            events = journal.list_events(connection, me.run_id, me.cursor, STORED_AT_ONCE)
+            position = journal.position(connection, me.run_id)
+        for event in events:
+            yield Line(event.seq, event.type, event.model_dump_json())
+            me.cursor = event.seq
+        me.behind |= me.cursor < position.last_seq
+        return position.ended and me.cursor >= position.last_seq
+
+    def _live(self, me: Subscriber) -> Generator[Line | None, None, bool]:
+        while me.inbox:
+            line = me.inbox.popleft()
+            if line.seq > me.cursor + 1:
+                me.behind = True
+                return False
+            if line.seq > me.cursor:
+                yield line
+                me.cursor = line.seq
+                if line.type == RunFinished.type:
+                    return True
+        me.woken.clear()
+        if not me.behind and not me.woken.wait(IDLE_SECONDS):
+            yield None
+        return False
+
+    def _listen(self) -> None:
+        with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
+            subscription.subscribe(EVENTS_CHANNEL)
+            while True:
+                if message := subscription.get_message(timeout=IDLE_SECONDS):
+                    self._deliver(message["data"])
+                else:
+                    subscription.ping()
+
+    def _deliver(self, message: bytes) -> None:
+        name, _, rest = message.partition(b"\n")
+        if subscribers := self._subscribers.get(name.decode()):
+            parts = (line.split(" ", 2) for line in rest.decode().split("\n"))
+            lines = [Line(int(seq), kind, json) for seq, kind, json in parts]
+            for subscriber in subscribers:
+                subscriber.inbox.extend(lines)
+                subscriber.woken.set()
+
+    def _check_silences(self) -> None:
+        """A commit may never have been published. One query for each user finds all who missed one."""
+        by_user = defaultdict(list)
+        for subscribers in self._subscribers.values():
+            for subscriber in subscribers:
+                by_user[subscriber.user_id].append(subscriber)
+        for user_id, waiting in by_user.items():
+            with self._database.acting_as(user_id) as connection:
+                run_ids = (
+                    {each.run_id for each in waiting} if accounts.is_enabled(connection, user_id) else ()
+                )
+                positions = journal.positions(connection, run_ids)
+            for subscriber in waiting:
+                position = positions.get(subscriber.run_id)
+                if not position or position.ended or position.last_seq > subscriber.cursor:
+                    subscriber.behind = True
+                    subscriber.woken.set()
+
+
+def _for_ever(work: Callable[[], None], pause: float) -> None:
+    while True:
+        try:
+            work()
+        except (RedisError, OperationalError) as error:
+            log.debug("The event feed is waiting for a server: %s", error)
+        except Exception:
+            log.exception("The event feed failed, and will go on")
+        time.sleep(pause)

@@ -1,0 +1,71 @@
+"""Who is asking: access tokens, API keys, refresh tokens and tickets."""
+
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+
+import jwt
+from flask import g, request
+from werkzeug.exceptions import Unauthorized
+
+from app.context import web
+from datamill.models.accounts import Tokens
+from store import accounts, credentials
+from store.database import Connection, act_as
+
+ACCESS_LIFETIME = timedelta(minutes=15)
+REFRESH_LIFETIME = timedelta(days=30)
+TICKET_LIFETIME = timedelta(minutes=1)
+AUDIENCE = "datamill"
+
+
+def issue_tokens(connection: Connection, user_id: UUID) -> Tokens:
+    claims = {"sub": str(user_id), "aud": AUDIENCE, "exp": datetime.now(UTC) + ACCESS_LIFETIME}
+    return Tokens(
+        access_token=jwt.encode(claims, web().secret_key, "HS256"),
+        refresh_token=credentials.issue(connection, user_id, "refresh", lifetime=REFRESH_LIFETIME).key,
+        expires_in=ACCESS_LIFETIME.seconds,
+    )
+
+
+def authenticate() -> None:
+    bearer = request.authorization
+    if not bearer or bearer.type != "bearer" or not bearer.token:
+        raise Unauthorized("Send `Authorization: Bearer` with an access token or an API key.")
+    token = bearer.token
+    with web().database.presenting(credentials.digest(token)) as connection:
+        is_key = token.startswith(credentials.PREFIXES["key"])
+        user_id = credentials.holder(connection, "key", token) if is_key else _subject(token)
+        g.user_id = _admit(connection, user_id, "The token is not valid, or the key was revoked.")
+
+
+def redeem(kind: credentials.Kind, token: str, name: str = "") -> UUID:
+    """The holder of a single-use token, which is now used."""
+    refusal = f"The {kind} token is wrong, used or expired. Get a new one."
+    with web().database.presenting(credentials.digest(token)) as connection:
+        user_id = _admit(connection, credentials.holder(connection, kind, token), refusal)
+        if not credentials.use_up(connection, token, name):
+            raise Unauthorized(refusal)
+        return user_id
+
+
+def _subject(token: str) -> UUID | None:
+    try:
+        claims = jwt.decode(
+            token, web().secret_key, ["HS256"], {"require": ["exp", "sub"]}, audience=AUDIENCE
+        )
+        return UUID(claims["sub"])
+    except jwt.ExpiredSignatureError:
+        raise Unauthorized(
+            "The access token has expired. Get a new one with POST /api/auth/refresh."
+        ) from None
+    except (jwt.InvalidTokenError, ValueError):
+        return None
+
+
+def _admit(connection: Connection, user_id: UUID | None, refusal: str) -> UUID:
+    if not user_id:
+        raise Unauthorized(refusal)
+    act_as(connection, user_id)
+    if not accounts.is_enabled(connection, user_id):
+        raise Unauthorized("This account is disabled. Ask the operator to enable it.")
+    return user_id

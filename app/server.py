@@ -1,0 +1,42 @@
+"""Serves the application with gunicorn. The process must have been patched by gevent."""
+
+import resource
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from app.context import Web
+from app.factory import create_app
+from config.settings import Settings
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, address: str, processes: int) -> None:
+        self._app = create_app(settings)
+        self._web: Web = self._app.extensions["datamill"]
+        self._options = {
+            "bind": address,
+            "control_socket_disable": True,
+            "graceful_timeout": 3,  # WebSockets never end by themselves, and clients reconnect.
+            "keepalive": 75,
+            "loglevel": "warning",
+            "worker_class": "gevent",
+            "worker_connections": 10_000,
+            "workers": processes,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        self._web.feed.start()
+        return self._app
+
+    def run(self) -> None:
+        self._web.database.check()
+        self._web.database.close()  # No connection may cross the fork.
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+        super().run()
