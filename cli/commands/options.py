@@ -1,0 +1,70 @@
+"""Options that several commands share, and how a command sees a run through."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from datamill.client import Client
+    from datamill.models.runs import Run
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+run_id = click.argument("run_id", metavar="RUN", type=click.UUID)
+paths = click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+workspace = click.option(
+    "--workspace", type=click.UUID, help="A workspace's id, in place of the default one."
+)
+model = click.option("--model", help="One of the models that the server allows.")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+budget = _together(
+    click.option("--max-rounds", type=int, help="Rounds before a person is asked."),
+    click.option("--max-steps", type=int, help="Steps before a person is asked."),
+    click.option("--max-cost-usd", type=float, help="Dollars that the run may spend."),
+    click.option("--max-seconds", type=float, help="Active seconds before a person is asked."),
+)
+following = _together(
+    click.option(
+        "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to save script and charts."
+    ),
+    click.option("--detach", is_flag=True, help="Print the run's id, and do not wait for it."),
+    as_json,
+)
+
+
+def see_through(
+    client: "Client", run: "Run", *, as_json: bool, out: Path | None, detach: bool, new: bool = True
+) -> NoReturn:
+    """Follow a run, report it and exit. Ctrl-C cancels a `new` one, so that it spends nothing unseen."""
+    from cli.progress import follow
+    from cli.report import report
+    from cli.terminal import note, say
+    from datamill.errors import DatamillError
+
+    if detach:
+        say(run.model_dump_json(indent=2) if as_json else str(run.id))
+        sys.exit(0)
+    try:
+        run = follow(client, run, after=0 if new else run.last_seq)
+    except KeyboardInterrupt:
+        if new:
+            with suppress(DatamillError):
+                client.cancel(run.id)
+                note("Cancelled.")
+        raise
+    sys.exit(report(client, run, as_json=as_json, out=out))

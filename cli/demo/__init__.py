@@ -1,0 +1,1 @@
+"""`datamill demo`: example files, and model replies that were recorded for them."""

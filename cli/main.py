@@ -1,0 +1,58 @@
+"""The `datamill` command. Commands import what they need when they run, so that it starts quickly."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from cli.commands import accounts, files, runs, serving, steering
+from cli.embedded.errors import EmbeddedError
+from config.errors import SetupError
+from datamill.errors import DatamillError
+
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # Click ends quietly when a reader such as `head` has had enough.
+        except (SetupError, EmbeddedError, DatamillError, OSError) as error:
+            raise click.ClickException(_told(error)) from None
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except ValueError as error:
+            from pydantic import ValidationError
+
+            from datamill.models.base import faults
+
+            if isinstance(error, ValidationError):
+                raise click.UsageError(faults(error)) from None
+            raise
+
+
+def _told(error: Exception) -> str:
+    from cli.terminal import harmless
+
+    return harmless(str(error))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="datamill")
+def datamill() -> None:
+    """Turn piles of files into checked answers."""
+
+
+for module in (accounts, files, runs, serving, steering):
+    for command in module.COMMANDS:
+        datamill.add_command(command)
+
+
+def main() -> None:
+    # Each ends a command as Ctrl-C does, so that whatever it started is stopped in order.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    datamill(prog_name="datamill")
