@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -94,8 +95,9 @@ class Stack:
         output = self.settings.home / "logs" / f"{name}.log" if self._quiet else None
         # It runs in a folder that has no `.env` to read the hidden keys from.
         command = [sys.executable, "-P", "-m", "cli", *arguments]
+        stop = signal.SIGINT if "web" in arguments else signal.SIGTERM  # Gunicorn lingers after SIGTERM.
         child = self.processes[name] = Child(
-            name, command, environment, output, cwd=self.settings.home / "logs"
+            name, command, environment, output, stop, cwd=self.settings.home / "logs"
         )
         child.start()
         return child

@@ -6,11 +6,13 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+import gevent
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import SecurityWarning, WorkerShutdown
 
 from agents.kinds import load_plugins
 from agents.machine import Queue
@@ -73,7 +75,7 @@ def run_worker(settings: Settings, queue: Queue, slots: int) -> int:
     """Work until SIGTERM or Ctrl-C; then finish the steps in hand, and pass their runs on."""
     with prepared(settings, queue) as runner, _membership(runner.services, queue, slots):
         _register_tasks(runner, queue)
-        signals.worker_shutting_down.connect(lambda **_: setattr(runner, "stopping", True), weak=False)
+        signals.worker_shutting_down.connect(partial(_stop, runner, queue, gevent.getcurrent()), weak=False)
         warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; messages here are JSON.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         worker = runner.services.broker.celery.Worker(
@@ -88,6 +90,13 @@ def run_worker(settings: Settings, queue: Queue, slots: int) -> int:
         )
         worker.start()
         return int(worker.exitcode or 0)
+
+
+def _stop(runner: Runner, queue: Queue, consumer: Any, **_: Any) -> None:
+    if queue == "think" and not runner.stopping:
+        # Under gevent, Celery goes on taking messages for up to four seconds after the signal.
+        gevent.get_hub().loop.run_callback_threadsafe(consumer.throw, WorkerShutdown(0))
+    runner.stopping = True
 
 
 def _register_tasks(runner: Runner, queue: Queue) -> None:

@@ -30,6 +30,8 @@ class Runner:
 
     def take_message(self, run_id: UUID, dispatch: int, ahead: list[str]) -> bool:
         """True when the run goes on down the message's chain, whose next queues are `ahead`."""
+        if self.stopping:
+            return False  # The sweeper sends it again, to a worker that is staying.
         versions = {name: kind.version for name, kind in KINDS.items()}
         seconds = self.services.settings.lease_seconds
         run = self.services.database.call(leases.claim, run_id, dispatch, self._queue, seconds, versions)

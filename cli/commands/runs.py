@@ -122,10 +122,8 @@ def steps(run_id: UUID, as_json: bool) -> None:
         say(json.dumps([step.model_dump(mode="json") for step in journal], indent=2))
     for step in [] if as_json else journal:
         ending = step.outcome.get("then") or step.outcome["type"]
-        cost = f"${step.spending.cost_usd:.4f}"
-        say(
-            f"{step.number:3}  round {step.round:<2}  {step.phase:8}  {step.seconds:6.2f} s  {cost}  -> {ending}"
-        )
+        spent = f"{step.seconds:6.2f} s  ${step.spending.cost_usd:.4f}"
+        say(f"{step.number:3}  round {step.round:<2}  {step.phase:8}  {spent}  -> {ending}")
 
 
 COMMANDS = [ask, script, watch, runs, steps]

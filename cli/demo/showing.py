@@ -35,7 +35,7 @@ def show() -> None:
     else:
         note(
             "No model key is set, so the model's replies are played back from a recording made for this one "
-            "question.\nEverything else is real: the scripts run in the sandbox, and the answer is checked.\n",
+            "question.\nAll else is real: the scripts run in the sandbox, and the answer is checked.\n",
             "yellow",
         )
     try:
