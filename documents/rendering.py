@@ -5,6 +5,7 @@ import json
 from documents.excerpts import clip, counted, first
 from documents.models import Column, Description, Table
 
+WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 BUDGET = 16_000  # Characters of tables, past which the rest are only listed.
 
 
@@ -48,26 +49,32 @@ def _literal(value: str | int) -> str:
 
 def _tables(description: Description, name: str) -> list[str]:
     lines: list[str] = []
-    # A document's tables are in its text too, so their rows are not worth as much.
-    left = BUDGET // 4 if description.pages else BUDGET
+    # A document's tables are in its text too, so their rows are not shown again.
+    in_text = bool(description.pages) and description.format not in WORKBOOKS
+    left = BUDGET // 4 if in_text else BUDGET
     for table in description.tables:
         selector = f", {_literal(table.selector)}" if description.table_count > 1 else ""
         call = f"load_table({_literal(name)}{selector}"
         place = f", page {table.page}" if table.page else ""
         title = f" {_literal(table.title)}" if table.title else ""
         heading = f"{call}){title}: {counted(table.rows, 'row')}{place}"
-        if left > 0:
-            details = _details(table, call, rows=not description.pages)
+        if left > 0 and not (in_text and _is_all_words(table)):
+            details = _details(table, call, rows=not in_text)
             left -= sum(map(len, details))
             lines += [heading, *details]
         else:
-            lines.append(
-                f"{heading}; columns {clip(', '.join(column.name for column in table.columns), 150)}"
-            )
+            names = ", ".join(_literal(column.name) for column in table.columns)
+            lines.append(f"{heading}; columns {clip(names, 200)}")
     if (shown := len(description.tables)) < description.table_count:
         last = description.table_count - 1
         lines.append(f"Not described: load_table({_literal(name)}, n) for n from {shown} to {last}.")
     return lines
+
+
+def _is_all_words(table: Table) -> bool:
+    return not table.oddities and all(
+        column.type == "text" and not column.oddities for column in table.columns
+    )
 
 
 def _details(table: Table, call: str, rows: bool) -> list[str]:

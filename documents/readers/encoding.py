@@ -9,7 +9,6 @@ import chardet
 from documents.content import Unreadable
 
 EVIDENCE = 1 << 16
-WESTERN = "cp1252"
 
 
 def detect(stream: IO[bytes]) -> str:
@@ -24,16 +23,15 @@ def detect(stream: IO[bytes]) -> str:
         compat_names=False,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
     )
-    # Tables have too few words to tell the Latin code pages apart, and the Western one is by far the commonest.
-    best = max(
-        guesses,
-        key=lambda guess: (
-            guess["confidence"] * 2 + 0.003 if guess["encoding"] == WESTERN else guess["confidence"]
-        ),
-    )
+    best = max(guesses, key=_weight)
     if best["encoding"] is None:
         raise Unreadable("It holds binary data, not text. Check that its suffix is the right one.")
     return "utf-8" if best["encoding"] == "ascii" else best["encoding"]
+
+
+def _weight(guess: chardet.DetectionDict) -> float:
+    """Tables have too few words to tell Latin code pages apart, and the Western one is by far the commonest."""
+    return guess["confidence"] * 1.8 + 0.0005 if guess["encoding"] == "cp1252" else guess["confidence"]
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:

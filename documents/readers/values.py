@@ -1,49 +1,72 @@
 """Python values, from a workbook or a JSON array, as cell text that loses nothing."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from itertools import zip_longest
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from python_calamine import CellError
 
+from documents import limits
 from documents.content import Grid
+from documents.tables.cells import Mask
 from documents.tables.numbers import EXACT
 
-
-def grid(rows: Sequence[Sequence[object]]) -> Grid:
-    columns, stored = [], []
-    for values in zip_longest(*rows, fillvalue=""):
-        text, numeric = _column(values)
-        columns.append(pa.chunked_array([text]))
-        stored.append(pa.chunked_array([pa.array(numeric)]))
-    return Grid(columns, stored=stored)
+WORD, FLOAT, INTEGER, ERROR, OTHER = range(5)
 
 
-def _column(values: Sequence[object]) -> tuple[pa.Array, np.ndarray]:
-    numeric = np.array(
-        [type(value) is float or (type(value) is int and abs(value) < EXACT) for value in values]
+class _Sorts(dict[type, int]):
+    def __missing__(self, kind: type) -> int:
+        return self.setdefault(kind, OTHER)
+
+
+class _Texts(dict[object, str]):
+    """Dates and booleans repeat, so each is spelled once."""
+
+    def __missing__(self, value: object) -> str:
+        return self.setdefault(value, _text(value))
+
+
+def grid(rows: list[list[Any]]) -> Grid:
+    width = max(map(len, rows))
+    limits.check_count(width * len(rows), limits.SHEET_CELLS, "cells")
+    rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    cells = np.fromiter(chain.from_iterable(rows), object, width * len(rows)).reshape(len(rows), width)
+    sort = _Sorts({str: WORD, float: FLOAT, int: INTEGER, CellError: ERROR}).__getitem__
+    sorts = np.frombuffer(bytes(map(sort, map(type, chain.from_iterable(rows)))), np.uint8).reshape(
+        cells.shape
     )
-    cells = np.fromiter(values, object, len(values))
-    numbers = cells[numeric].astype(float)
+    columns = [_column(cells[:, index], sorts[:, index]) for index in range(width)]
+    return Grid(
+        [pa.chunked_array([text]) for text, _ in columns],
+        stored=[pa.chunked_array([numeric]) for _, numeric in columns],
+    )
+
+
+def _column(cells: NDArray[np.object_], sorts: NDArray[np.uint8]) -> tuple[pa.Array, Mask]:
+    numeric, integers = sorts == FLOAT, sorts == INTEGER
+    numeric[integers] = np.abs(cells[integers]) < EXACT
+    others = ~numeric & (sorts != WORD) & (sorts != ERROR)
+    cells[others] = np.fromiter(map(_Texts().__getitem__, cells[others]), object)
+    cells[sorts == ERROR] = [error.value for error in cells[sorts == ERROR]]
+    words = pa.array(cells[~numeric], pa.string())
+    if not numeric.any():
+        return words, numeric
+    spelled = _spelled(np.where(numeric, cells, 0.0).astype(float))
+    return pc.replace_with_mask(spelled, ~numeric, words), numeric
+
+
+def _spelled(numbers: NDArray[np.float64]) -> pa.Array:
+    """Arrow writes the shortest text that reads back as the same number, but a long one with an exponent."""
     whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < EXACT)
-    # Arrow writes the shortest text that reads back as the same number, but long whole ones with an exponent.
-    spelled = pa.array(numbers).cast(pa.string())
-    spelled = pc.replace_with_mask(
-        spelled, pa.array(whole), pa.array(numbers[whole].astype(np.int64)).cast(pa.string())
-    )
-    others = pa.array(
-        [value if type(value) is str else _text(value) for value in cells[~numeric]], pa.string()
-    )
-    order = np.argsort(np.argsort(~numeric, kind="stable"), kind="stable")
-    return pa.concat_arrays([spelled, others]).take(order), numeric
+    spelled = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    return pc.replace_with_mask(spelled, ~whole, pa.array(numbers[~whole]).cast(pa.string()))
 
 
 def _text(value: object) -> str:
-    if isinstance(value, CellError):
-        return value.value
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
         return f"{'-' if value < timedelta() else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,8 @@ from documents.excerpts import counted
 
 PERCENT = 0  # In place of the width to which a format pads with zeros.
 BUILT_IN = {"9": "0%", "10": "0.00%"}
-LAST_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*[^/]>')
+DIMENSION = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
 UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 EMPTY_RESULT = re.compile(rb't="str"[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)</c>')
 HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"')
@@ -24,6 +25,7 @@ HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"')
 class Looks:
     """The formats that change what a number says: 0.25 shown as 25%, and 1234 as 01234."""
 
+    may_merge: bool  # Looking for merged cells costs calamine a second pass.
     cells: list[tuple[int, int, int]] = field(default_factory=list)  # Row, column, PERCENT or a width.
     oddities: list[str] = field(default_factory=list)
 
@@ -66,10 +68,12 @@ class Package:
             self._archive.close()
 
     def looks(self, sheet: str) -> Looks:
-        looks, uncalculated, hidden = Looks(), 0, 0
+        looks, uncalculated, hidden = Looks(may_merge=not self._archive), 0, 0
         styled = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: t="n")? s="(%s)"[^>/]*>' % b"|".join(self._styles))
         for block in self._blocks(sheet):
-            _check_extent(block)
+            if _area(DIMENSION.findall(block, 0, 4096)) > limits.SHEET_CELLS:
+                self._check_extent(sheet)
+            looks.may_merge |= b"mergeCell" in block
             if b"</f>" in block:
                 uncalculated += len(UNCALCULATED.findall(block)) - len(EMPTY_RESULT.findall(block))
             if b"hidden=" in block:
@@ -99,6 +103,12 @@ class Package:
             while block := stream.read(4 * limits.MIB):
                 rows, end, rest = (rest[-limits.MIB :] + block).rpartition(b"</row>")
                 yield rows + end
+            yield rest
+
+    def _check_extent(self, sheet: str) -> None:
+        """Calamine allots the whole rectangle, so one value in a far corner would exhaust memory."""
+        area = _area(cell for block in self._blocks(sheet) for cell in FILLED_CELL.findall(block))
+        limits.check_count(area, limits.SHEET_CELLS, "cells in a sheet's used range")
 
     def _elements(self, name: str, path: str) -> list[ElementTree.Element]:
         if not self._archive or name not in self._archive.NameToInfo:
@@ -132,10 +142,9 @@ def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def _check_extent(block: bytes) -> None:
-    """Calamine allots the whole rectangle, so one value in a far corner would exhaust memory."""
-    if cells := LAST_CELL.findall(block[-2000:]):
-        letters, row = cells[-1]
-        limits.check_count(
-            (_column(letters) + 1) * int(row), limits.SHEET_CELLS, "cells in a sheet's used range"
-        )
+def _area(references: Iterable[tuple[bytes, bytes]]) -> int:
+    """The cells from A1 to the furthest column and row."""
+    height = width = 0
+    for letters, row in references:
+        height, width = max(height, int(row)), max(width, _column(letters) + 1)
+    return height * width

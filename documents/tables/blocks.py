@@ -17,7 +17,7 @@ BARE_TOTAL = rf"(?i:{_TOTALS}|{_ASIAN_TOTALS}) ?[:*]?"
 SUMMARY = r"(?i:average|avg\.?|mean|median|overall|all|durchschnitt|mittelwert|moyenne):?"
 TOTAL = rf"(?i:(?:{_TOTALS})(?:[ :,(*].*)?|.* (?:{_TOTALS}):?|all .*|.*(?:{_ASIAN_TOTALS}))|{SUMMARY}"
 NOTE = re.compile(
-    r"(?i)[*†‡§©¹²³]|# |\(\w\) |\[\w\] |\d\) |\(?\d+ (rows?|records?)\b|page \d|end of "
+    r"(?i)[*†‡§©¹²³]|```|# |\(\w\) |\[\w\] |\d\) |\(?\d+ (rows?|records?)\b|page \d|end of "
     r"|(data )?(sources?|(foot)?notes?|nb|quelle|hinweis|anmerkung|stand|fuente|fonte|bron)\b ?\d* ?[:.]"
     r"|(report )?(generated|exported|printed|created|prepared|downloaded|updated|last updated|as of|copyright)\b"
 )

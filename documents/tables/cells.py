@@ -61,12 +61,12 @@ def pick(cells: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
     return span.filter(pa.array(wanted))
 
 
-def spread(cells: pa.ChunkedArray, count: int = 200) -> list[str]:
+def spread(cells: pa.ChunkedArray, count: int = 40) -> list[str]:
     """Values from all over a column: enough to tell what is worth trying on the whole of it."""
     present = cells.drop_null()
     if len(present) <= count:
         return list(present.to_pylist())
-    return [present[row].as_py() for row in np.linspace(0, len(present) - 1, count, dtype=int)]
+    return [present[row].as_py() for row in np.linspace(0, len(present) - 1, count, dtype=int).tolist()]
 
 
 def by_value(cells: pa.ChunkedArray, work: Callable[[pa.ChunkedArray], NDArray[Any]]) -> NDArray[Any]:
@@ -78,13 +78,22 @@ def by_value(cells: pa.ChunkedArray, work: Callable[[pa.ChunkedArray], NDArray[A
     return np.concatenate([results[array(chunk.indices)] for chunk in encoded.chunks])
 
 
-def classify(columns: list[pa.ChunkedArray]) -> Kinds:
+def classify(columns: list[pa.ChunkedArray], stored: list[pa.ChunkedArray] | None) -> Kinds:
     """The kind of every cell, by row and column."""
     height = len(columns[0])
-    if height < LARGE:  # One pass over everything, since each pass compiles its patterns.
-        together = pa.chunked_array([chunk for cells in columns for chunk in cells.chunks], pa.string())
-        return _kinds(together).reshape(len(columns), height).T
-    return np.stack(each(lambda cells: by_value(cells, _kinds), columns, height)).T
+    if height >= LARGE and not stored:
+        return np.stack(each(lambda cells: by_value(cells, _kinds), columns, height)).T
+    # One pass over everything, since each pass compiles its patterns.
+    together = pa.concat_arrays([chunk for cells in columns for chunk in cells.chunks])
+    kinds = np.full(len(together), NUMBER, np.uint8)
+    unknown = np.ones(len(together), bool)
+    if stored:  # Of a stored number, the only question is whether it is a year.
+        unknown = ~np.concatenate([array(marks) for marks in stored]) | (
+            array(pc.binary_length(together)) == 4
+        )
+    encoded = together.filter(unknown).dictionary_encode()
+    kinds[unknown] = _kinds(encoded.dictionary)[array(encoded.indices)]
+    return kinds.reshape(len(columns), height).T
 
 
 def _kinds(cells: pa.ChunkedArray) -> Kinds:

@@ -29,6 +29,7 @@ KINDS: list[tuple[str, str, Reader]] = [
     ("date", spellings.MOMENT, dates.read),
     ("boolean", spellings.BOOLEAN, _booleans),
 ]
+SHORTCUTS = {"number": numbers.read_plain, "date": dates.read_iso}
 
 
 def blank_as_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -37,7 +38,11 @@ def blank_as_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def recognise(name: str, cells: pa.ChunkedArray, choices: Choices, stored: Mask | None = None) -> Verdict:
     """`cells` are trimmed, and null where empty. `stored` marks those that the file held as numbers."""
+    if stored is not None and stored.any() and stored.sum() == len(cells) - cells.null_count:
+        return Verdict(None if _names_codes(name) else numbers.integral(cells.cast(pa.float64())))
     sample = [value for value in spread(cells) if not re.fullmatch(spellings.MISSING, value)]
+    if any(re.fullmatch("[０-９．，－％]+", value) for value in sample):
+        return recognise(name, pc.utf8_normalize(cells, "NFKC"), choices, stored)
     if not sample and cells.null_count < len(cells):
         sample = spread(keep(cells, ~matches(cells, spellings.MISSING)))
     for noun, pattern, read in KINDS:
@@ -48,7 +53,7 @@ def recognise(name: str, cells: pa.ChunkedArray, choices: Choices, stored: Mask 
             break
         if noun == "number" and stored is not None and stored.any():
             return _beside_stored(cells, stored, choices)
-        if noun == "date" and (verdict := dates.read_iso(cells)):
+        if noun in SHORTCUTS and (verdict := SHORTCUTS[noun](cells)):
             return verdict
         return _convert(cells, noun, pattern, read, choices)
     return Verdict(None)
@@ -79,8 +84,6 @@ def _beside_stored(cells: pa.ChunkedArray, stored: Mask, choices: Choices) -> Ve
     """A number stored as one has no spelling to doubt; any text around it is read as usual."""
     exact = keep(cells, stored).cast(pa.float64())
     typed = keep(cells, ~stored)
-    if typed.null_count == len(typed):
-        return Verdict(numbers.integral(exact))
     verdict = _convert(typed, "number", spellings.NUMBER, numbers.read, choices)
     if matches(typed, r".*[%‰]\)?").any() and np.any(array(exact)[stored] != 0):
         return Verdict(None, ["kept as typed: percents among plain numbers"])

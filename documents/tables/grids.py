@@ -22,35 +22,34 @@ def tables(grid: Grid) -> list[Found]:
     text, grid.columns = grid.columns, []
     for index, cells in enumerate(text):
         text[index] = trimmed(cells)
-    sheet = Sheet(text, classify(text), grid.merged)
-    found = [_table(grid, sheet, region) for region in layout.find(sheet)]
+    sheet = Sheet(text, classify(text, grid.stored), grid.merged)
+    found = [_table(grid, region) for region in layout.find(sheet)]
     if len(found) > 1 and grid.name:
         for number, table in enumerate(found, 1):
             table.name = f"{grid.name}#{number}"
     return found
 
 
-def _table(grid: Grid, whole: Sheet, region: Region) -> Found:
+def _table(grid: Grid, region: Region) -> Found:
     sheet, header, body = region.sheet, region.header, region.body
     repeats = strays.repeated_headers(sheet, header, body)
     body = body[~repeats]
     aside = strays.notes(sheet, body, int(region.used.sum()))
-    body, below = body[~aside], sorted([*body[aside].tolist(), *region.below])
+    body, inside = body[~aside], [sheet.said(row) for row in body[aside]]
     used = np.flatnonzero(sheet.used(header) | sheet.used(body))
     names = naming.names(sheet, header, used)
     table = _typed(grid, sheet, body, used, names)
     summed = totals.find(sheet, body, [verdict.values for verdict in table.verdicts if _is_number(verdict)])
     doubtful = body[summed.doubtful]
-    if len(summed.rows):
+    if len(summed.rows):  # A total's label may have been all that kept a column from its type.
         del table
         total_rows, body = body[summed.rows], np.delete(body, summed.rows)
         table = _typed(grid, sheet, body, used, names)
         table.totals = _typed(grid, sheet, total_rows, used, names)
-    lines = [(sheet if sheet.filled[row] and sheet is not whole else whole).said(row) for row in region.above]
-    title = [line for line in lines if len(line) == 1 and not blocks.reads_as_note(line[0])][-2:]
+    title = [line for line in region.above if len(line) == 1 and not blocks.reads_as_note(line[0])]
+    title = title[:1] + title[1:][-1:]
     table.title = ": ".join(filter(None, [grid.title, *(line[0] for line in title)])) or None
-    table.notes = [line for line in lines if line not in title]
-    table.notes += [(sheet if sheet.filled[row] else whole).said(row) for row in below]
+    table.notes = [*(line for line in region.above if line not in title), *inside, *region.below]
     table.name, table.page = grid.name, grid.page
     table.oddities = [
         *grid.oddities,

@@ -24,10 +24,11 @@ def locate(sheet: Sheet, rows: Rows) -> tuple[int, int]:
     used = sheet.used(rows[lead + 1 : lead + SAMPLE])
     if _is_data(sheet, rows[lead:], figures) or (len(rows) == lead + 1 and sheet.has_figures(rows[lead])):
         return lead - _heads_series(sheet, rows, lead), lead
-    # Under a complete header, even a row of years is data.
+    # Only years and dates can be a second row of names, and only under a header that needs one.
     complete = not _unclear(sheet, rows[lead : lead + 1], used)
     later = range(lead + 1, min(len(rows), lead + SAMPLE))
-    data = next((at for at in later if _is_data(sheet, rows[at:], figures, surely=complete)), None)
+    counted = (sheet.kinds[rows[: SAMPLE + lead]] == NUMBER).any(axis=1)
+    data = next((at for at in later if _is_data(sheet, rows[at:], figures, complete or counted[at])), None)
     start = lead if complete else _main(sheet, rows, lead, data, figures)
     stop = start + 1
     while stop < min(data or 0, start + DEEPEST) and _continues(
@@ -141,7 +142,10 @@ def _continues(sheet: Sheet, header: Rows, rows: Rows, figures: Mask) -> bool:
     units = [cell for cell, figure in zip(sheet.row(rows[0]), figures, strict=True) if figure and cell]
     if all(map(UNITS.fullmatch, units)):
         return True
-    return bool(words[figures].all() and (_unclear(sheet, header, figures) or not named[labels].any()))
+    varied = len(set(units)) == len(units) > 2
+    return bool(
+        words[figures].all() and (varied or _unclear(sheet, header, figures) or not named[labels].any())
+    )
 
 
 def _unclear(sheet: Sheet, header: Rows, used: Mask) -> bool:

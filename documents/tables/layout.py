@@ -1,6 +1,7 @@
 """Where the tables of a grid lie. Blank rows cut it into blocks; each starts a table, carries one on, or is notes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ from documents.tables import blocks, headers
 from documents.tables.cells import NUMBER, TEXT, Mask, Rows, pick
 from documents.tables.sheet import SAMPLE, Sheet
 
+Line = list[str]
 FEW = 8  # Rows that may be a summary or an export's details rather than a table.
 
 
@@ -18,8 +20,8 @@ class Region:
     sheet: Sheet
     header: Rows
     pieces: list[Rows]  # The runs of its body.
-    above: list[int] = field(default_factory=list)  # The lines that lead up to it.
-    below: list[int] = field(default_factory=list)
+    above: list[Line] = field(default_factory=list)  # The lines that lead up to it.
+    below: list[Line] = field(default_factory=list)
 
     @property
     def body(self) -> Rows:
@@ -51,11 +53,11 @@ def find(sheet: Sheet, rows: Rows | None = None) -> list[Region]:
             last.pieces += [np.array(loose, np.intp), block]
         else:
             found = _start(sheet, block)
-            _share(sheet, loose, last, found[0], block)
+            _share(_lines(sheet, loose), regions[-1] if regions else None, found[0])
             regions += found
         loose = []
         limits.check_count(len(regions), limits.TABLES, "tables")
-    _share(sheet, loose, regions[-1], None, rows[:0])
+    regions[-1].below += _lines(sheet, loose)
     return _without_asides(regions)
 
 
@@ -65,7 +67,7 @@ def _start(sheet: Sheet, block: Rows) -> list[Region]:
     if len(sides := blocks.side_by_side(sheet, block)) > 1:
         return [region for side in sides for region in find(side, block)]
     start, stop = headers.locate(sheet, block)
-    return [Region(sheet, block[start:stop], [block[stop:]], above=block[:start].tolist())]
+    return [Region(sheet, block[start:stop], [block[stop:]], above=_lines(sheet, block[:start]))]
 
 
 def _is_list(sheet: Sheet, block: Rows) -> bool:
@@ -85,7 +87,9 @@ def _single_column(sheet: Sheet, rows: Rows) -> Region:
     while start < stop - 1 and sheet.said(rows[start])[0].startswith("# ") and kinds[start + 1] == TEXT:
         start += 1
     data = start + int(kinds[start] < NUMBER)
-    return Region(sheet, rows[start:data], [rows[data:stop]], rows[:start].tolist(), rows[stop:].tolist())
+    return Region(
+        sheet, rows[start:data], [rows[data:stop]], _lines(sheet, rows[:start]), _lines(sheet, rows[stop:])
+    )
 
 
 def _carries_on(region: Region, block: Rows, between: list[int]) -> bool:
@@ -137,17 +141,18 @@ def _signs(sheet: Sheet, rows: Rows, figures: Mask) -> set[tuple[int, str]]:
     }
 
 
-def _share(sheet: Sheet, loose: list[int], before: Region | None, after: Region | None, block: Rows) -> None:
+def _lines(sheet: Sheet, rows: Iterable[int]) -> list[Line]:
+    return [sheet.said(row) for row in rows]
+
+
+def _share(lines: list[Line], before: Region | None, after: Region) -> None:
     """Lines between two tables are notes on the first, but for a last short one, which titles the second."""
-    if after and after.sheet is sheet and not before:
-        after.above[:0] = loose
-    elif after and after.sheet is not sheet and not before:
-        after.above[:0] = [row for row in loose if after.sheet.filled[row]]
-    elif before:
-        titles = after and loose and not after.above and not blocks.reads_as_note(sheet.said(loose[-1])[0])
-        if after and titles and after.sheet.filled[loose[-1]]:
-            after.above.append(loose.pop())
-        before.below += loose
+    if not before:
+        after.above[:0] = lines
+        return
+    if lines and not after.above and not blocks.reads_as_note(lines[-1][0]):
+        after.above.append(lines.pop())
+    before.below += lines
 
 
 def _without_asides(regions: list[Region]) -> list[Region]:
@@ -156,14 +161,14 @@ def _without_asides(regions: list[Region]) -> list[Region]:
     if all(asides):
         return regions
     kept: list[Region] = []
-    waiting: list[int] = []
+    waiting: list[Line] = []
     for region, aside in zip(regions, asides, strict=True):
         if not aside:
             region.above[:0] = waiting
             waiting = []
             kept.append(region)
         else:
-            lines = [*region.above, *region.header.tolist(), *region.body.tolist(), *region.below]
+            lines = [*region.above, *_lines(region.sheet, [*region.header, *region.body]), *region.below]
             (kept[-1].below if kept else waiting).extend(lines)
     return kept
 

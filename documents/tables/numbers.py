@@ -47,12 +47,19 @@ class Affix:
         return cls(any(sign in shape for sign in MINUS + "("), currency[0] if currency else None, scale, unit)
 
 
-def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
-    """Every cell is null or fits `spellings.NUMBER`."""
+def read_plain(cells: pa.ChunkedArray) -> Verdict | None:
+    """The spelling that Arrow reads by itself, and that most large files use."""
     if _all(cells, r"-?(?:0|[1-9][0-9]{0,14})"):
         return Verdict(cells.cast(pa.int64()))
     if _all(cells, PLAIN) and not _all(cells, rf"{TWO_WAYS}|-?[0-9]+"):
         return Verdict(cells.cast(pa.float64()), proves=Choices(decimal="."))
+    return None
+
+
+def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
+    """Every cell is null or fits `spellings.NUMBER`."""
+    if verdict := read_plain(cells):  # It may be, now that placeholders are null.
+        return verdict
     digits, shapes = _split(cells)
     forms = pc.unique(shapes).drop_null()
     affixes = [Affix.parse(shape) for shape in forms.to_pylist()]

@@ -1,6 +1,7 @@
 """What a table holds, measured over all of it."""
 
 import json
+import re
 from datetime import datetime, time
 
 import pyarrow as pa
@@ -12,8 +13,10 @@ from documents.tables.cells import each
 from documents.tables.found import Found
 from documents.tables.verdict import Verdict
 
-WHOLE_ROWS, WHOLE_CHARACTERS = 30, 2000
+SMALL = 30, 2000  # The rows and characters of a table that is shown whole.
+DICTIONARY = 200, 10_000
 LISTED = 12  # Up to this many distinct values are all shown.
+DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|_at$")
 COUNTED = 100_000
 TYPES = {
     "int": pa.types.is_integer,
@@ -88,6 +91,13 @@ def _column(found: Found, index: int, values: pa.ChunkedArray) -> Column:
         column.samples = [show(value, 300) for value in values.drop_null()[:2].to_pylist()]
     elif values.null_count < len(values):
         _measure(column, values)
+    if (
+        kind == "int"
+        and len(values)
+        and DATE_NAME.search(name)
+        and 20_000 < pc.min(values).as_py() <= pc.max(values).as_py() < 60_000
+    ):
+        column.oddities.append('may be spreadsheet dates: pd.to_datetime(x, unit="D", origin="1899-12-30")')
     return column
 
 
@@ -131,12 +141,22 @@ def _rows(data: pa.Table, length: int) -> list[list[str]]:
 
 
 def _preview(data: pa.Table) -> list[list[str]]:
-    if len(data) <= WHOLE_ROWS:
-        rows = _rows(data, WHOLE_CHARACTERS + 1)
-        if sum(len(cell) + 1 for row in rows for cell in row) <= WHOLE_CHARACTERS:
+    most_rows, most_characters = DICTIONARY if _is_dictionary(data) else SMALL
+    if len(data) <= most_rows:
+        rows = _rows(data, most_characters + 1)
+        if sum(len(cell) + 1 for row in rows for cell in row) <= most_characters:
             return rows
-    rows = _rows(data[: min(2, len(data) - 1)], 50)
-    return rows if data.num_columns <= 12 else rows[:1]
+    return _rows(data[: min(2 if data.num_columns <= 12 else 1, len(data) - 1)], 50)
+
+
+def _is_dictionary(data: pa.Table) -> bool:
+    """A table that explains other data, and so is of use only whole."""
+    explains = any(
+        re.search(r"(?i)descri|definition|meaning|beschreibung", name) for name in data.column_names
+    )
+    return explains and bool(
+        re.match(r"(?i)column|field|variable|attribute|name|term|code|key", data.column_names[0])
+    )
 
 
 def _notes(lines: list[str]) -> list[str]:
