@@ -6,10 +6,10 @@ from http import HTTPStatus
 
 from flask import Flask, Response, request
 from redis import RedisError
-from sqlalchemy.exc import IntegrityError, OperationalError, TimeoutError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from datamill.models.base import Problem
+from store.database import IntegrityError, OperationalError, PoolTimeout
 from store.errors import Conflict, Invalid, NotFound, Overloaded
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def _as_problem(error: Exception) -> Response:
             return problem(422, str(error))
         case Overloaded():
             return problem(429, str(error), {"Retry-After": str(error.retry_after)})
-        case OperationalError() | TimeoutError() | RedisError():
+        case OperationalError() | PoolTimeout() | RedisError():
             server = "Redis" if isinstance(error, RedisError) else "Postgres"
             log.warning("%s did not answer: %s", server, getattr(error, "orig", error))
             return problem(503, f"{server} did not answer. Try again shortly.", {"Retry-After": "1"})

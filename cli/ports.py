@@ -1,6 +1,8 @@
 """A loopback port for the web process."""
 
+import os
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,18 +13,25 @@ USUAL_PORT = 8000
 
 
 @contextmanager
-def reserved_port(wanted: int | None) -> Iterator[int]:
-    """With no port wanted, the usual one if it is free. 0 gives any free one."""
-    for port in [USUAL_PORT, 0] if wanted is None else [wanted]:
-        # The abstract socket keeps another Datamill off the port while the web process is not yet on it.
-        with socket.socket(socket.AF_UNIX) as claim:
+def reserved_port(wanted: int | None, patience: float) -> Iterator[int]:
+    """With no port wanted, the usual one if it comes free within `patience` seconds. 0 gives any."""
+    deadline, port = time.monotonic() + patience, USUAL_PORT if wanted is None else wanted
+    # The abstract socket keeps another Datamill off the port while the web process is not yet on it.
+    with socket.socket(socket.AF_UNIX) as claim:
+        while True:
             try:
                 with socket.create_server((HOST, port)) as probe:
-                    port = probe.getsockname()[1]
-                claim.bind(f"\0datamill-port-{port}")
+                    found = probe.getsockname()[1]
+                claim.bind(f"\0datamill-port-{found}")
+                break
             except OSError as error:
-                cause = error.strerror
-                continue
-            yield port
-            return
-    raise SetupError(f"Port {wanted} cannot be used: {cause}. Choose another with --port.")
+                if time.monotonic() < deadline:
+                    time.sleep(0.05)
+                elif wanted is None and port:
+                    port = 0
+                else:
+                    cause = os.strerror(error.errno or 0)
+                    raise SetupError(
+                        f"Port {port} cannot be used: {cause}. Choose another with --port."
+                    ) from None
+        yield found

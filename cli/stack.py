@@ -66,7 +66,8 @@ class Stack:
         check_supported()
         address = self.settings.home / ADDRESS_FILE
         with ExitStack() as running:
-            self._port = running.enter_context(reserved_port(self._port))
+            # An address is left only by a start that was killed, whose web process may still be ending.
+            self._port = running.enter_context(reserved_port(self._port, 5 if address.exists() else 0))
             self.url = f"http://{HOST}:{self._port}"
             self._start_servers(running)
             running.callback(self._stop_processes)

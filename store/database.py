@@ -11,11 +11,20 @@ from uuid import UUID
 import psycopg
 import tenacity
 from sqlalchemy import Connection, CursorResult, Engine, create_engine, func, select, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import IntegrityError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import SetupError
 
-__all__ = ["Connection", "OperationalError", "WebDatabase", "WorkerDatabase", "query"]
+__all__ = [
+    "Connection",
+    "IntegrityError",
+    "OperationalError",
+    "PoolTimeout",
+    "WebDatabase",
+    "WorkerDatabase",
+    "query",
+]
 
 log = logging.getLogger(__name__)
 Arguments = ParamSpec("Arguments")

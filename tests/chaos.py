@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -48,7 +49,7 @@ def start_run(user, number):
 def shake(service, runs, faults, seed, tell=lambda _: None):
     """The counts. Each fault strikes while a fresh share of the runs is in flight."""
     random, users = Random(seed), [service.user() for _ in range(3)]
-    service.model.respond = lambda call, delays=Random(seed): respond(call, delays)
+    service.model.respond = partial(respond, random=Random(seed))
     for user in users:
         user.put("sales.csv", SALES)
     expected, watched = {}, {}

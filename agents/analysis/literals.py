@@ -25,10 +25,12 @@ def result_is_typed_in(code: str) -> bool:
         typed: set[str] = set()
         # A function may change a global whenever it is called.
         functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef | ast.Lambda)]
-        shared = {name for function in functions for name in _maybe_changed(function)}
+        shared = {name for function in functions for name in (*_assigned(function), *_maybe_filled(function))}
         for statement in module.body:
             names = _assigned(statement) if _is_typed_assignment(statement, typed) else set()
-            typed = (typed - set(_maybe_changed(statement)) | names) - shared
+            # A list that is filled may go by other names too.
+            kept = set() if typed & set(_maybe_filled(statement)) else typed - _assigned(statement)
+            typed = (kept | names) - shared
     except (SyntaxError, ValueError, RecursionError):
         return False
     return "result" in typed
@@ -69,13 +71,14 @@ def _assigned(node: ast.AST) -> set[str]:
     }
 
 
-def _maybe_changed(statement: ast.AST) -> Iterator[str]:
-    """Names that are bound, written into, or handed to something that could fill them."""
-    yield from _assigned(statement)
+def _maybe_filled(statement: ast.AST) -> Iterator[str]:
+    """Names that are written into, or handed to something that could fill them."""
     for node in ast.walk(statement):
         match node:
             case ast.Subscript(target, ctx=ast.Store() | ast.Del()) | ast.Attribute(target):
                 yield from (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
+            case ast.AugAssign(ast.Name(name)):
+                yield name
             case ast.Call(function, arguments, keywords) if ast.unparse(function) not in PURE | {"print"}:
                 given = [*arguments, *(keyword.value for keyword in keywords)]
                 yield from (each.id for each in given if isinstance(each, ast.Name))

@@ -1,0 +1,23 @@
+import pytest
+
+from cli.embedded.servers import Postgres
+from store import accounts
+from store.database import WorkerDatabase
+from store.ids import new_id
+from store.migrate import migrate
+
+
+@pytest.fixture(scope="package")
+def database(tmp_path_factory):
+    """Postgres with no worker, so that nothing moves but what a test moves."""
+    with Postgres(tmp_path_factory.mktemp("home")) as postgres:
+        migrate(postgres.url)
+        yield (database := WorkerDatabase(postgres.url))
+        database.close()
+
+
+@pytest.fixture
+def workspace(database):
+    user_id = new_id()
+    database.call(accounts.add_user, user_id, f"{user_id}@example.com", None)
+    return user_id, database.call(accounts.get_workspace, user_id, None).id
