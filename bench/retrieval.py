@@ -6,6 +6,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, product
 from pathlib import Path
@@ -20,11 +21,11 @@ from documents.reading import read_to
 from llm.embeddings import DEFAULT_MODEL, Embedder
 
 TOKENS = 30_000
-QUESTION = "How much do we owe the dentist?"
-NEEDLE = "The dentist sent a bill of 420 euros."
 SYLLABLES = [consonant + vowel for consonant, vowel in product("bdfgklmnprst", "aeiou")]
 WORDS = random.Random(0).sample(["".join(parts) for parts in product(SYLLABLES, repeat=3)], 30_000)
 ZIPF = list(accumulate(1 / place for place in range(1, len(WORDS) + 1)))
+QUESTION = f"How much {WORDS[50]} did {WORDS[5000]} buy?"
+NEXT_QUESTION = f"Which {WORDS[200]} has the most {WORDS[900]}?"
 chance = random.Random(0)
 
 
@@ -32,10 +33,10 @@ def prose(words: int) -> str:
     return " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=words))
 
 
-def table(folder: Path, number: int, headers: list[str], needle: bool) -> Source:
-    path, bundle = folder / f"{prose(1)}_{number}.csv", folder / str(number)
-    rows = [f"{NEEDLE if needle and row == 40 else prose(2)},{row},{chance.random()}" for row in range(50)]
-    path.write_text("\n".join([",".join(headers), *rows]))
+def table(folder: Path, number: int) -> Source:
+    path, bundle = folder / f"{number}.csv", folder / str(number)
+    rows = [f"{prose(2)},{row},{chance.random()}" for row in range(50)]
+    path.write_text("\n".join(["payee,day,share", *rows]))
     read_to(str(path), str(bundle))
     with Bundle(bundle) as opened:
         return Source(path.name, opened.description, bundle)
@@ -48,20 +49,26 @@ def document(folder: Path, number: int, pages: list[str]) -> Source:
     return Source(f"scan_{number}.pdf", description, folder / str(number))
 
 
-def unlike_tables(folder: Path, count: int) -> Iterator[Source]:
-    return (table(folder, number, chance.sample(WORDS, 3), number == 7) for number in range(count))
-
-
 def like_tables(folder: Path, count: int) -> Iterator[Source]:
-    return (table(folder, number, ["payee", "day", "share"], number == 7) for number in range(count))
+    """Reading is not what is timed, so a hundred readings serve under many names."""
+    readings = [table(folder, number) for number in range(100)]
+    return (replace(readings[number % 100], name=f"{prose(1)}_{number}.csv") for number in range(count))
+
+
+def unlike_tables(folder: Path, count: int) -> Iterator[Source]:
+    for source in like_tables(folder, count):
+        description = source.description.model_copy(deep=True, update={"shape": source.name})
+        for column in description.tables[0].columns:
+            column.name = chance.choice(WORDS)
+        yield replace(source, description=description)
 
 
 def letters(folder: Path, count: int) -> Iterator[Source]:
-    return (document(folder, number, [f"{prose(200)} {NEEDLE * (number == 7)}"]) for number in range(count))
+    return (document(folder, number, [prose(200)]) for number in range(count))
 
 
 def book(folder: Path, count: int) -> Iterator[Source]:
-    yield document(folder, 0, [f"{prose(450)} {NEEDLE * (page == count - 7)}" for page in range(count)])
+    yield document(folder, 0, [prose(450) for _ in range(count)])
 
 
 CASES: list[tuple[str, Callable[[Path, int], Iterator[Source]], int]] = [
@@ -98,7 +105,7 @@ def main() -> None:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             sources = list(make(folder, usual * scale))
             embed = partial(embedder.embed, folder=folder / "vectors")
-            runs = [(QUESTION, None), (QUESTION, embed), ("Which bill is the largest?", embed)]
+            runs = [(QUESTION, None), (QUESTION, embed), (NEXT_QUESTION, embed)]
             cells = [seconds(question, sources, each) for question, each in runs]
             print(f"| {usual * scale:,} {name} | {' | '.join(cells)} | {megabytes(sources)} |", flush=True)
 

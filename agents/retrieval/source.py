@@ -1,11 +1,9 @@
 """One of a run's files, and what retrieval reads of it beyond its description."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import JsonValue
 
 from documents.bundle import BadBundle, Bundle
 from documents.models import Description, Page
@@ -31,10 +29,11 @@ class Source:
                     page.text, characters = page.text[:characters], characters - len(page.text)
         return pages
 
-    def rows(self, table: int) -> list[list[JsonValue]]:
+    def rows(self, index: int) -> list[tuple[object, ...]]:
+        table = self.description.tables[index]
         if self.bundle:
-            with suppress(BadBundle, OSError), Bundle(self.bundle) as bundle:
-                return bundle.rows(table, 0, self.description.tables[table].rows)
+            with suppress(ValueError, OSError, IndexError), Bundle(self.bundle) as bundle:
+                return list(zip(*_columns(bundle, index, range(table.column_count), table.rows), strict=True))
         return []
 
     def values(self, characters: int) -> str:
@@ -50,14 +49,21 @@ class Source:
         }
         if self.bundle and (count := sum(map(len, partial.values()))):
             with suppress(ValueError, OSError, IndexError), Bundle(self.bundle) as bundle:
-                return "\n".join(text[: characters // count] for text in _columns(bundle, partial))
+                columns = (each for pair in partial.items() for each in _columns(bundle, *pair, VALUE_ROWS))
+                return "\n".join(_distinct(values)[: characters // count] for values in columns)
         return ""
 
 
-def _columns(bundle: Bundle, positions: dict[int, list[int]]) -> Iterator[str]:
-    for index, wanted in positions.items():
-        if wanted and (table := bundle.arrow("data", index)) is not None:
-            window = table.select(wanted).slice(0, VALUE_ROWS)
-            window.validate(full=True)
-            for column in window.columns:
-                yield "\n".join(str(value)[:200] for value in dict.fromkeys(column.to_pylist()) if value)
+def _columns(bundle: Bundle, index: int, positions: Sequence[int], rows: int) -> Iterator[list[object]]:
+    import pyarrow as pa
+
+    if positions and (table := bundle.arrow("data", index)) is not None:
+        window = table.select(positions).slice(0, rows)
+        window.validate(full=True)
+        for column in window.columns:
+            # Arrow imports pandas to make a Python value of some times.
+            yield (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).to_pylist()
+
+
+def _distinct(values: list[object]) -> str:
+    return "\n".join(dict.fromkeys(value[:200] for value in values if isinstance(value, str)))

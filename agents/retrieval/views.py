@@ -59,6 +59,6 @@ def _rows(source: Source, index: int) -> list[str]:
     table = source.description.tables[index]
     if len(table.preview) == table.rows:
         return []
-    rows = [json.dumps(row, ensure_ascii=False) for row in source.rows(index)]
+    rows = [json.dumps(row, ensure_ascii=False, default=str) for row in source.rows(index)]
     which = f" of table {table.selector!r}" if source.description.table_count > 1 else ""
     return [f"Every row{which}, in full:", *rows] if rows else []
