@@ -22,10 +22,14 @@ CLUTTER = re.compile(
     r"(?i)(^|/)(__MACOSX/|\._[^/]*$|(\.DS_Store|Thumbs\.db|desktop\.ini)$|~\$[^/]*\.(doc|xls|ppt)\w?$)"
 )
 
+Entries = list[tuple[str, zipfile.ZipInfo]]
+
 
 def read(path: Path) -> Content:
     archive = zipfile.ZipFile(path)  # It stays open for as long as its members are kept.
-    files, clutter, links = [], [], []
+    files: Entries = []
+    clutter: Entries = []
+    links: Entries = []
     for entry in archive.infolist():
         name = _name(entry)[0].replace("\\", "/")
         if name.endswith("/"):

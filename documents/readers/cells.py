@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from documents import limits
@@ -29,6 +30,7 @@ def raised(text: str) -> str:
     return text if plain else f"^{text}"
 
 
+@lru_cache(4096)
 def is_figure(text: str) -> bool:
     return FIGURE.fullmatch(text) is not None
 
@@ -46,10 +48,10 @@ def rows_of(cells: Iterable[Cell]) -> list[list[str]]:
 
 
 def table_rows(cells: list[Cell]) -> list[list[str]]:
-    """A label that spans rows stands in each of them. An amount stands once, so that sums stay right."""
+    """Under the header, a label that spans rows stands in each. An amount stands once, to keep sums right."""
     rows = rows_of(cells)
     for cell in cells:
-        if cell.rows > 1 and (cell.column == 0 or not is_figure(cell.text)):
+        if cell.rows > 1 and cell.row > 0 and (cell.column == 0 or not is_figure(cell.text)):
             for row in rows[cell.row + 1 : cell.row + cell.rows]:
                 row[cell.column] = row[cell.column] or cell.text
     return rows

@@ -7,8 +7,8 @@ from lxml.etree import _Element as Element
 
 from documents import limits
 from documents.content import Content
-from documents.readers.numerals import numeral
 from documents.readers.html import Flow
+from documents.readers.numerals import numeral
 from documents.readers.office import charts, equations
 from documents.readers.office.numbering import Numbering
 from documents.readers.office.package import Package, attribute, child, remove
@@ -50,7 +50,8 @@ def _spell_out(tree: Element, numbering: Numbering) -> None:
     for mark in tree.findall(".//{*}trPr/{*}gridBefore"):  # A row that starts in a later column.
         row = next(mark.iterancestors("{*}tr"))
         for _ in range(min(int(attribute(mark) or 0), limits.COLUMNS)):
-            next(mark.iterancestors()).addnext(child(row, "tc"))
+            next(mark.iterancestors()).addnext(cell := child(row, "tc"))
+            child(cell, "p")
     for paragraph in tree.iter("{*}p"):
         if paragraph.find("{*}pPr") is not None and not _is_unseen(paragraph):
             _prefix(paragraph, numbering.label(paragraph))

@@ -12,13 +12,13 @@ from documents.readers.numerals import numeral
 from documents.readers.text import decode, paginate
 
 NESTING = 250  # Unclosed tags nest, so a sloppy page is far deeper than any other tree.
-UNSEEN = frozenset("-comment datalist iframe noscript script style template".split())
-HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
-PARAGRAPHS = frozenset("p blockquote dl hr section article aside header footer".split())
-LINES = frozenset(
-    "address body caption center dd details dialog div dt fieldset figcaption figure form legend li main nav "
-    "summary text title tr".split()
-)
+UNSEEN = frozenset(["-comment", "datalist", "iframe", "noscript", "script", "style", "template"])
+HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
+PARAGRAPHS = frozenset(["p", "blockquote", "dl", "hr", "section", "article", "aside", "header", "footer"])
+LINES = frozenset([
+    "address", "body", "caption", "center", "dd", "details", "dialog", "div", "dt", "fieldset", "figcaption",
+    "figure", "form", "legend", "li", "main", "nav", "summary", "text", "title", "tr",
+])  # fmt: skip
 HIDING = re.compile(r"(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)")
 RAISING = re.compile(r"(?i)vertical-align\s*:\s*super")
 SPACES = re.compile(r"[ \t\n\r\f]+")

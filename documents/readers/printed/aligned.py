@@ -16,8 +16,9 @@ def find(block: list[Line]) -> list[Piece]:
     """Grow a table from the fullest line, up and down while the lines fit, and go on with the rest."""
     pieces = []
     free = [True] * len(block)
-    for seed in sorted(range(len(block)), key=lambda index: _fullness(block[index]), reverse=True):
-        if not free[seed] or len(block[seed]) < 2:
+    seeds = [index for index, line in enumerate(block) if len(line) > 1]
+    for seed in sorted(seeds, key=lambda index: _fullness(block[index]), reverse=True):
+        if not free[seed]:
             continue
         columns = [(phrase.x0, phrase.x1) for phrase in block[seed]]
         last = _grow(block, free, columns, seed, +1)
@@ -66,12 +67,14 @@ def _grow(block: list[Line], free: list[bool], columns: list[Span], end: int, st
 def _opens(block: list[Line], index: int) -> bool:
     """Whether a line is a header: only names, with figures below, and set off from what is above."""
     line, below = block[index], block[index + 1 : index + 4]
-    if len({phrase.text for phrase in line}) < max(len(line), 3) or _figures(line):
+    if len(line) < 3 or len({phrase.text for phrase in line}) < len(line) or _figures(line):
         return False
     row = next((row for row in below if len(row) > 1 and _figures(row)), None)
     if row is None:
         return False
-    if _gap(line, block[index - 1]) > _gap(line, below[0]) + 0.4:
+    # A name that wraps has lines just over and under the others, which are centred on it.
+    top = index - (index > 1 and _gap(line, block[index - 1]) < -0.2)
+    if _gap(block[top], block[top - 1]) > max(_gap(line, below[0]), 0) + 0.4 * (1 + index - top):
         return True
     figures = _figure_spans(row)
     names = sum(len(phrase.text) > 3 and bool(overlapped(figures, phrase.x0, phrase.x1)) for phrase in line)
@@ -149,7 +152,7 @@ def _piece(rows: list[Line], columns: list[Span]) -> Piece:
 
 def _crowded_header(line: Line, columns: list[Span]) -> Line | None:
     """Part the names of narrow columns that are only a space apart, if that names every column."""
-    parted = []
+    parted: Line = []
     for phrase in line:
         bridged = len(overlapped(columns, phrase.x0, phrase.x1))
         parted += map(Phrase.of, phrase.words) if bridged == len(phrase.words) > 1 else [phrase]

@@ -1,6 +1,7 @@
 """Pages of placed phrases, gathered into a file's content."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +13,7 @@ from documents.readers.printed.lines import Line, Phrase, lines, spelled
 from documents.readers.printed.piece import Piece
 from documents.readers.printed.stitching import Stitcher
 
+MARGIN = 0.05  # The top of a page, where a line is a running header.
 CAPTION = re.compile(r"(?i)(tab(le|elle|leau|la|ella|el)|exhibit|schedule)\b")
 
 
@@ -47,7 +49,7 @@ class Book:
         pieces.sort(key=lambda piece: piece.top)
         texts = [spelled([line]) for line in rows]
         for piece in pieces:
-            _place(piece, rows, texts)
+            _place(piece, rows, texts, MARGIN * sheet.height)
         self._tables.add(number, sheet.height, pieces, texts)
         text = "\n\n".join([*map(layout.typeset, blocks), *(aside.text for aside in sheet.asides)])
         size = {"width": sheet.width, "height": sheet.height}
@@ -63,12 +65,15 @@ class Book:
         return self._content
 
 
-def _place(piece: Piece, rows: Sequence[Line], texts: list[str]) -> None:
+def _place(piece: Piece, rows: Sequence[Line], texts: list[str], margin: float) -> None:
     """Note what stands over a table. Its title is a caption there, or else a short line just above."""
-    count = sum(line[0].middle < piece.top for line in rows)
-    piece.above = texts[:count]
-    piece.below = [text for line, text in zip(rows, texts, strict=True) if line[0].middle > piece.bottom]
-    near = [index for index in range(max(count - 3, 0), count) if len(rows[index]) <= 2]
+    count, end = (bisect(rows, y, key=lambda line: line[0].middle) for y in (piece.top, piece.bottom))
+    piece.above, piece.below = texts[:count], texts[end:]
+    near = [
+        index
+        for index in range(max(count - 3, 0), count)
+        if len(rows[index]) <= 2 and rows[index][0].y0 > margin
+    ]
     near = [index for index in near if piece.top - rows[index][0].y1 < 5 * rows[index][0].height]
     if captions := [index for index in near if CAPTION.match(texts[index])]:
         piece.title = " ".join(texts[captions[-1] : count])

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from liteparse import LiteParse
-from liteparse.types import AnnotationRect, ParsedPage, TextItem, WordBox
 
 from documents.models import Word
 from documents.readers.printed.book import Sheet
@@ -34,92 +33,108 @@ STAMP_CHARACTERS = 300  # As much text as a scanner, a fax or a court adds to a 
 UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
-def parse(path: Path, count: int) -> Iterator[ParsedPage | None]:
+class Extracted:
+    """One page from liteparse's native module.
+
+    Its Python wrapper copies every word again, which takes half as long as the parsing. Each attribute of a
+    native object is also a copy, so each is read once.
+    """
+
+    def __init__(self, page: Any) -> None:
+        self.width, self.height = round(page.width, 1), round(page.height, 1)
+        self.items = page.text_items
+        self.text = " ".join(item.text for item in self.items).strip()
+        self.forms, self.notes = page.form_fields or [], page.annotations or []
+        self.graphics = page.vector_graphics
+        self._signals = page.complexity
+        self.picture_share: float = 1 if self._signals.full_page_image else self._signals.image_coverage
+
+    def angle(self) -> int:
+        characters: Counter[int] = Counter()
+        for item in self.items:
+            if item.rotation:
+                characters[round(item.rotation / 90) % 4 * 90] += len(item.text) + 1
+        return next((angle for angle, count in characters.items() if count > len(self.text) / 2), 0)
+
+    def is_garbled(self) -> bool:
+        """Whether a font's codes map to no letters. Bullets and icons never do, but they stand alone."""
+        words = self.text.split() if UNMAPPED.search(self.text) else []
+        broken = sum(len(UNMAPPED.findall(word)) for word in words if len(set(word)) > 2)
+        if broken > min(len(self.text) / 20, 30):
+            return True
+        if not self._signals.is_garbled:
+            return False
+        # liteparse goes by missing vowels, which a page of tickers or part numbers lacks too.
+        small = re.findall("[a-z]", self.text)
+        return bool(words) or sum(map(small.count, "aeiou")) < len(small) / 5
+
+    def is_scanned(self) -> bool:
+        """Whether the page's substance is a picture, or letters drawn as curves, rather than its text."""
+        if len(self.text) >= STAMP_CHARACTERS:
+            return False
+        shapes = self.graphics.shapes if self.graphics else []
+        letters = sum(shape.fill and shape.has_curve and shape.bbox.height < 30 for shape in shapes)
+        return self.picture_share >= 0.5 or letters > max(len(self.text), 50)
+
+
+def parse(path: Path, count: int) -> Iterator[Extracted | None]:
     """Every page, upright; None for one that is damaged."""
-    for batch in LiteParse(**OPTIONS, max_pages=count).parse_batches(path, BATCH):
-        pages = {page.page_num: page for page in batch.result.pages}
-        turned = [(number, angle) for number, page in pages.items() if (angle := _angle(page))]
-        if turned:
+    name = str(path.absolute())
+    session = LiteParse(**OPTIONS, max_pages=count)._native.open_batch_session(name, BATCH)
+    while batch := session.next_batch():
+        pages = {page.page_num: Extracted(page) for page in batch.result.pages}
+        if turned := [(number, angle) for number, page in pages.items() if (angle := page.angle())]:
             numbers = ",".join(str(number) for number, _ in turned)
             again = LiteParse(
                 **OPTIONS, max_pages=count, target_pages=numbers, page_orientation_corrections=turned
             )
-            pages |= {page.page_num: page for page in again.parse(path).pages}
+            pages |= {page.page_num: Extracted(page) for page in again._native.parse(name).pages}
         yield from (pages.get(number) for number in range(batch.start_page, batch.end_page + 1))
 
 
-def sheet_of(page: ParsedPage) -> Sheet:
-    sheet = Sheet(round(page.width, 1), round(page.height, 1))
-    for item in page.text_items:
-        if not item.text.strip():
+def sheet_of(page: Extracted) -> Sheet:
+    sheet = Sheet(page.width, page.height)
+    for item in page.items:
+        text = item.text.replace(SOFT_HYPHEN, "-")
+        words = [_word(word.text, word) for word in item.words or [item]]
+        if not text.strip():
             continue
-        item.text = item.text.replace(SOFT_HYPHEN, "-")
-        words = [_word(word.text, word) for word in item.words if word.text] or [_word(item.text, item)]
         if 10 < item.rotation % 360 < 350:
             sheet.asides.append(
-                Phrase(item.text, item.x, item.y, item.x + item.width, item.y + item.height, words)
+                Phrase(text, item.x, item.y, item.x + item.width, item.y + item.height, words)
             )
         else:
-            sheet.phrases += phrases(words, item.text)
+            sheet.phrases += phrases(words, text)
     _fill_in(sheet, page)
-    for line in page.vector_graphics.lines if page.vector_graphics else []:
-        if abs(line.y1 - line.y2) < 1:
-            sheet.across.append(Rule(line.y1, *sorted((line.x1, line.x2))))
-        elif abs(line.x1 - line.x2) < 1:
-            sheet.down.append(Rule(line.x1, *sorted((line.y1, line.y2))))
+    for line in page.graphics.lines if page.graphics else []:
+        x1, y1, x2, y2 = line.x1, line.y1, line.x2, line.y2
+        if abs(y1 - y2) < 1:
+            sheet.across.append(Rule(y1, x1, x2) if x1 < x2 else Rule(y1, x2, x1))
+        elif abs(x1 - x2) < 1:
+            sheet.down.append(Rule(x1, y1, y2) if y1 < y2 else Rule(x1, y2, y1))
     return sheet
 
 
-def is_garbled(page: ParsedPage) -> bool:
-    """Whether a font's codes map to no letters. Bullets and icons never do, but they stand alone."""
-    broken = (
-        sum(len(UNMAPPED.findall(word)) for word in page.text.split() if len(set(word)) > 2)
-        if UNMAPPED.search(page.text)
-        else 0
-    )
-    characters = sum(len(item.text) for item in page.text_items)
-    return bool(page.complexity and page.complexity.is_garbled) or broken > min(characters / 20, 30)
-
-
-def picture_share(page: ParsedPage) -> float:
-    if page.complexity is None:
-        return 0
-    return 1 if page.complexity.full_page_image else page.complexity.image_coverage
-
-
-def is_scanned(page: ParsedPage) -> bool:
-    """Whether the page's substance is a picture, or letters drawn as curves, rather than its text."""
-    characters = sum(len(item.text) for item in page.text_items)
-    if characters >= STAMP_CHARACTERS:
-        return False
-    shapes = page.vector_graphics.shapes if page.vector_graphics else []
-    letters = sum(shape.fill and shape.has_curve and shape.bbox[3] < 30 for shape in shapes)
-    return picture_share(page) >= 0.5 or letters > max(characters, 50)
-
-
-def _angle(page: ParsedPage) -> int:
-    characters: Counter[int] = Counter({0: 0})
-    for item in page.text_items:
-        characters[round(item.rotation / 90) % 4 * 90] += len(item.text)
-    return characters.most_common(1)[0][0]
-
-
-def _word(text: str, box: WordBox | TextItem | AnnotationRect) -> Word:
-    x, y, text = box.x, box.y, text.replace(SOFT_HYPHEN, "-")
+def _word(text: str, box: Any) -> Word:
+    x, y = box.x * 10 + 0.5, box.y * 10 + 0.5  # Rounded to tenths; `round` is several times slower.
     return Word(
-        text=text, x0=round(x, 1), y0=round(y, 1), x1=round(x + box.width, 1), y1=round(y + box.height, 1)
+        text=text.replace(SOFT_HYPHEN, "-"),
+        x0=x // 1 / 10,
+        y0=y // 1 / 10,
+        x1=(x + box.width * 10) // 1 / 10,
+        y1=(y + box.height * 10) // 1 / 10,
     )
 
 
-def _fill_in(sheet: Sheet, page: ParsedPage) -> None:
+def _fill_in(sheet: Sheet, page: Extracted) -> None:
     """Add what people put on the page afterwards: ticks, answers and comments."""
-    for form in page.form_fields or []:
+    for form in page.forms:
         text = form.value or ""
-        if form.type in ("checkbox", "radio", "radiobutton"):
+        if form.field_type in ("checkbox", "radio", "radiobutton"):
             text = "[x]" if form.checked else "[ ]"
         if form.rect and text.strip():
             _write(sheet, " ".join(text.split()), form.rect)
-    for note in page.annotations or []:
+    for note in page.notes:
         text = " ".join((note.contents or "").split())
         if note.subtype == "freetext" and text and note.rect:
             _write(sheet, text, note.rect)
@@ -127,7 +142,7 @@ def _fill_in(sheet: Sheet, page: ParsedPage) -> None:
             sheet.asides.append(Phrase(f"[Comment: {text}]", 0, 0, 0, 0, []))
 
 
-def _write(sheet: Sheet, text: str, rect: AnnotationRect) -> None:
+def _write(sheet: Sheet, text: str, rect: Any) -> None:
     """Put text in a box, unless the page already shows some there."""
     box = _word(text, rect)
     shown = [

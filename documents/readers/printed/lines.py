@@ -45,12 +45,14 @@ Line = list[Phrase]
 
 def phrases(words: Sequence[Word], text: str) -> list[Phrase]:
     """Cut a run of words at its wide gaps. Its `text` tells which words have a space between them."""
+    if not LEADER.search(text) and _is_plain(words, text):
+        return [Phrase(text, words[0].x0, words[0].y0, words[-1].x1, words[0].y1, list(words))]
     found: list[Phrase] = []
     position = 0
     for word in words:
         spaced = not text.startswith(word.text, position)
         position = text.find(word.text, position) + len(word.text)
-        if LEADER.fullmatch(word.text):
+        if LEADER.fullmatch(word.text) or not word.text.strip():
             continue
         last = found[-1] if found else None
         if last is None or _is_apart(last, word, max(word.x0 - last.x1, last.x0 - word.x1)):
@@ -62,6 +64,18 @@ def phrases(words: Sequence[Word], text: str) -> list[Phrase]:
             last.y0, last.y1 = word.y0, word.y1
         last.words.append(word)
     return found
+
+
+def _is_plain(words: Sequence[Word], text: str) -> bool:
+    """Most runs are: of one size, from left to right, with a narrow space between each two words."""
+    if text.count(" ") != len(words) - 1 or not text.endswith(words[-1].text):
+        return False
+    height, end = words[0].y1 - words[0].y0, words[0].x0
+    for word in words:
+        if not 0 <= word.x0 - end <= FIGURES_APART * height or word.y1 - word.y0 > 1.2 * height:
+            return False
+        end = word.x1
+    return True
 
 
 def lines(scattered: Iterable[Phrase]) -> list[Line]:

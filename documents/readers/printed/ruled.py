@@ -15,6 +15,8 @@ from documents.readers.printed.piece import Piece
 SLACK = 2.5  # Points by which strokes may miss each other and still look like one.
 RULES = 2000  # More strokes in one direction are a drawing.
 
+Box = tuple[int, int, int, int]
+
 
 class Rule(NamedTuple):
     """A horizontal stroke at y = `at`, or a vertical one at x = `at`."""
@@ -33,16 +35,19 @@ class Lattice:
         x = (phrase.x0 + phrase.x1) / 2
         return self.ys[0] < phrase.middle < self.ys[-1] and self.xs[0] < x < self.xs[-1]
 
-    def parts(self, phrase: Phrase) -> list[Phrase]:
-        """Cut where a stroke runs between two words, as in narrow cells."""
-        if self.cell(phrase.x0 + SLACK, phrase.middle) == self.cell(phrase.x1 - SLACK, phrase.middle):
-            return [phrase]
+    def boxed(self, phrase: Phrase) -> Iterator[tuple[Box, Phrase]]:
+        """A phrase and its cell. It is cut where a stroke runs between two words, as in narrow cells."""
+        y = phrase.middle
+        box = self.cell((phrase.x0 + phrase.x1) / 2, y)
+        if self.xs[box[1]] - SLACK <= phrase.x0 and phrase.x1 <= self.xs[box[3]] + SLACK:
+            yield box, phrase
+            return
         by_cell = defaultdict(list)
         for word in phrase.words:
-            by_cell[self.cell((word.x0 + word.x1) / 2, phrase.middle)].append(word)
-        return [part for words in by_cell.values() for part in phrases(words, phrase.text)]
+            by_cell[self.cell((word.x0 + word.x1) / 2, y)].append(word)
+        yield from ((box, part) for box, words in by_cell.items() for part in phrases(words, phrase.text))
 
-    def cell(self, x: float, y: float) -> tuple[int, int, int, int]:
+    def cell(self, x: float, y: float) -> Box:
         """The top, left, bottom and right edges nearest a point that are drawn."""
         left, right = _walls(self.xs, self._down, x, y)
         top, bottom = _walls(self.ys, self._across, y, x)
@@ -52,8 +57,8 @@ class Lattice:
 def find(across: list[Rule], down: list[Rule], loose: list[Phrase]) -> tuple[list[Piece], list[Phrase]]:
     """The tables, and the phrases outside them."""
     pieces = []
-    for lattice in _lattices(_welded(across), _welded(down)):
-        inside = [part for phrase in loose if lattice.holds(phrase) for part in lattice.parts(phrase)]
+    for lattice in _lattices(_welded(across), _welded(down)) if across and down else []:
+        inside = [phrase for phrase in loose if lattice.holds(phrase)]
         if piece := _piece(lattice, inside):
             pieces.append(piece)
             loose = [phrase for phrase in loose if not lattice.holds(phrase)]
@@ -114,18 +119,26 @@ def _by_edge(rules: list[Rule], edges: list[float]) -> list[list[Rule]]:
 def _walls(edges: list[float], drawn: list[list[Rule]], at: float, along: float) -> tuple[int, int]:
     after = min(max(bisect(edges, at), 1), len(edges) - 1)
     before = after - 1
-    while before > 0 and not any(rule.start <= along <= rule.end for rule in drawn[before]):
+    while before > 0 and not _passes(drawn[before], along):
         before -= 1
-    while after < len(edges) - 1 and not any(rule.start <= along <= rule.end for rule in drawn[after]):
+    while after < len(edges) - 1 and not _passes(drawn[after], along):
         after += 1
     return before, after
+
+
+def _passes(rules: list[Rule], along: float) -> bool:
+    for _, start, end in rules:  # noqa: SIM110 (a generator doubles the cost of the innermost loop)
+        if start <= along <= end:
+            return True
+    return False
 
 
 def _piece(lattice: Lattice, inside: list[Phrase]) -> Piece | None:
     boxes = defaultdict(list)
     for phrase in inside:
-        boxes[lattice.cell((phrase.x0 + phrase.x1) / 2, phrase.middle)].append(phrase)
-    filled = {box: lines(held) for box, held in sorted(boxes.items())}
+        for box, part in lattice.boxed(phrase):
+            boxes[box].append(part)
+    filled = {box: lines(held) if held[1:] else [held] for box, held in sorted(boxes.items())}
     tops, lefts = {box[0] for box in filled}, {box[1] for box in filled}
     if min(len(tops), len(lefts)) < 2 or _hides_cells(filled.values()):  # One row is a header in a box.
         return None

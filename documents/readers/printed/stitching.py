@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from documents.content import Grid
-from documents.readers.cells import Cell, compact, grid, is_figure, rows_of
+from documents.readers.cells import Cell, grid, is_figure, rows_of
 from documents.readers.printed.piece import Piece, overlapped
 
 FOOT = 0.75  # A table that ends above this share of its page was not cut by the page's end.
@@ -19,6 +19,7 @@ class Table:
     page: int
     cells: list[Cell]
     last_page: int
+    is_sure: bool  # Its first piece is a table by itself.
     is_cut: bool = False
     below: list[str] = field(default_factory=list)
     oddities: list[str] = field(default_factory=list)
@@ -37,20 +38,21 @@ class Stitcher:
         running, self._seen = (self._seen & here) | {""}, here
         for piece in pieces:
             table = before and self._continued(before, piece, page, running)
-            if table or _is_table(piece.cells, piece.ruled):
+            is_table = _is_table(piece.cells, piece.ruled)
+            if table or is_table:
                 before = None
             if table is None:
-                table = Table(piece, page, list(piece.cells), page)
+                table = Table(piece, page, list(piece.cells), page, is_table)
                 self._tables.append(table)
             table.is_cut, table.below = piece.bottom > FOOT * height, piece.below
             # A running footer lines up like a row, but is narrower than the table over it.
-            if not self._open or _is_table(piece.cells, piece.ruled) or _outweighs(piece, self._open):
+            if not self._open or is_table or _outweighs(piece, self._open):
                 self._open = table
 
     def grids(self) -> list[Grid]:
         grids = []
         for table in self._tables:
-            if _is_table(table.cells, table.first.ruled):
+            if table.is_sure or (table.last_page > table.page and _is_table(table.cells, table.first.ruled)):
                 grids.append(grid(table.cells, page=table.page, title=table.first.title))
                 spread = [f"Joined from pages {table.page} to {table.last_page}."]
                 grids[-1].oddities = spread * (table.last_page > table.page) + table.oddities
@@ -83,7 +85,9 @@ class Stitcher:
 
 
 def _outweighs(piece: Piece, table: Table) -> bool:
-    return len(piece.columns) >= len(table.first.columns) and not _is_table(table.cells, table.first.ruled)
+    return (
+        len(piece.columns) >= len(table.first.columns) and not table.is_sure and table.last_page == table.page
+    )
 
 
 def _in_columns(piece: Piece, first: Piece) -> list[Cell] | None:
@@ -123,8 +127,11 @@ def _has_own_header(first: list[Cell], cells: list[Cell]) -> bool:
 
 def _is_table(cells: list[Cell], ruled: bool) -> bool:
     """Tell tables from lists, addresses, forms and labels in charts, which line up too."""
-    rows = rows_of(compact(cells[:2000]))
-    full = [row for row in rows if sum(map(bool, row)) > max(1, len(row) / 3)]
+    if len(cells) < 4:
+        return False
+    rows = rows_of(cells[:2000])
+    least = 1 if ruled else max(1, len(rows[0]) / 3)
+    full = [row for row in rows if sum(map(bool, row)) > least]
     if len(full) < 2 or ruled:
         return len(full) >= 2
     columns = list(zip(*full[1:], strict=True))
