@@ -1,5 +1,6 @@
 """What a phase can ask of the world. The engine performs each, and journals it with its response."""
 
+from datetime import datetime
 from typing import Generic, Protocol, TypeVar
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 from config.models import Tier
 from datamill.models.events import FilesSelected
 from datamill.models.results import Artifact, ReplayResult, ScriptResult
-from datamill.models.runs import Run, RunError
+from datamill.models.runs import Budget, Run, RunError
 from llm.messages import Reply
 
 Response = TypeVar("Response", bound=BaseModel)
@@ -73,6 +74,18 @@ class Children(BaseModel):
 
 class ReadChildren(Effect[Children]):
     """The children of the latest spawn."""
+
+
+class Clock(BaseModel):
+    """`seconds` is the run's active time so far, this step's included."""
+
+    now: datetime
+    seconds: float
+    budget: Budget
+
+
+class ReadClock(Effect[Clock]):
+    """Time and limits come from outside like anything else, so that a replay sees the same."""
 
 
 class ReplayRun(Effect[ReplayResult]):

@@ -4,16 +4,19 @@ from importlib import import_module
 from typing import Any
 
 from agents.analysis.loop import ANALYSIS
+from agents.extraction import loop as extraction
 from agents.machine import Kind
 from agents.replay import REPLAY
+from agents.research import loop as research
 from agents.script import SCRIPT
+from agents.workflow import loop as workflow
 from config.errors import SetupError
 
 KINDS: dict[str, Kind[Any]] = {}
 
 
-def register(kind: Kind[Any]) -> None:
-    KINDS[kind.name] = kind
+def register(*kinds: Kind[Any]) -> None:
+    KINDS.update({kind.name: kind for kind in kinds})
 
 
 def load_plugins(modules: list[str]) -> None:
@@ -25,6 +28,4 @@ def load_plugins(modules: list[str]) -> None:
             raise SetupError(f"DATAMILL_PLUGINS names {module}, which cannot be imported: {error}") from None
 
 
-register(ANALYSIS)
-register(SCRIPT)
-register(REPLAY)
+register(ANALYSIS, SCRIPT, REPLAY, *research.KINDS, *workflow.KINDS, *extraction.KINDS)

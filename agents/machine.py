@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -15,16 +16,37 @@ Queue = Literal["think", "compute"]
 State = TypeVar("State", bound=BaseModel)
 
 
+class Limits(NamedTuple):
+    """A budget with every limit set."""
+
+    max_rounds: int
+    max_steps: int
+    max_cost_usd: float
+    max_seconds: float
+
+    @classmethod
+    def of(cls, holder: object) -> "Limits":
+        return cls._make(getattr(holder, name) for name in cls._fields)
+
+    def changed(self, budget: Budget) -> "Limits":
+        return self._replace(**budget.model_dump(exclude_none=True))
+
+
+def always(_: object) -> bool:
+    return True
+
+
 class Go(BaseModel):
     type: Literal["go"] = "go"
     then: str
 
 
 class Child(BaseModel):
-    """What is left out is the parent's. Money always comes from the root's budget."""
+    """It sees the parent's files unless some are named. Its money comes from the root's budget."""
 
     kind: str
     input: dict[str, Any]
+    id: UUID | None = None
     files: list[str] | None = None
     budget: Budget = Budget()
 
@@ -35,6 +57,7 @@ class Spawn(BaseModel):
     type: Literal["spawn"] = "spawn"
     children: list[Child]
     may_ask: bool = False
+    at_once: int | None = None  # how many of them may be under way together
     then: str
 
 
@@ -86,6 +109,8 @@ class Kind(Generic[State]):
     """The first phase is where a run starts, with its state made from its input.
 
     `iteration` names the phases of one round. `upgrades[n]` turns a state of version n + 1 into the next.
+    `budget` gives the defaults that differ from the operator's, from those and the number of files.
+    With `shows_progress`, the run's result is its `work_so_far` after every step.
     """
 
     name: str
@@ -93,8 +118,10 @@ class Kind(Generic[State]):
     phases: Mapping[str, Phase[State]]
     title: Callable[[State], str]
     iteration: Sequence[str] = ()
-    needs_model: bool = False
-    needs_files: bool = False
+    needs_model: Callable[[State], bool] = lambda _: False
+    needs_files: Callable[[State], bool] = lambda _: False
+    budget: Callable[[State, Limits, int], Budget] = lambda *_: Budget()
+    shows_progress: bool = False
     work_so_far: Callable[[State], BaseModel | None] = lambda _: None
     upgrades: Sequence[Callable[[dict[str, Any]], dict[str, Any]]] = ()
 

@@ -19,7 +19,7 @@ def execute(state: Script, ports: Ports) -> Outcome:
         return Finish(result=result.model_dump())
     code = f"{result.limit}_limit" if result.limit else "script_error"
     error = RunError(code=code, message=f"{result.error.type}: {result.error.message}")
-    return Finish(result=result.model_dump(), stop_reason=code, error=error)
+    return Finish(result=result.model_dump(), error=error)
 
 
 SCRIPT = Kind(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from textwrap import shorten
 
+from cli import kinds
 from cli.terminal import busy, note
 from datamill.client import Client
 from datamill.errors import DatamillError
@@ -36,6 +37,7 @@ def upload(client: Client, paths: Sequence[StrPath]) -> list[File]:
 def follow(client: Client, run: Run, after: int = 0) -> Run:
     """Show the run's events until it ends, is paused or needs a person."""
     note(f"Run {run.id}", "dim")
+    remark_on = kinds.part(run.kind, "remark") or (lambda _: None)
     remarks: list[tuple[str, str]] = []
     with busy(f"{run.status}: {run.phase}", logged=False) as update:
 
@@ -49,32 +51,9 @@ def follow(client: Client, run: Run, after: int = 0) -> Run:
                 update(f"{data['next_phase'] or 'finishing'}, ${data['cost_usd']:.4f} so far")
             elif event.type == "run.waiting":
                 note(f"Waiting {data['seconds']:.0f} s. {data['reason']}", "yellow")
-            elif remark_and_style := _remark(event):
+            elif remark_and_style := remark_on(event):
                 remarks.append((shorten(remark_and_style[0], LINE_CHARACTERS), remark_and_style[1]))
             for warning in data.get("warnings", []):
                 note(warning, "yellow")
 
         return client.wait(run.id, show, after)
-
-
-def _remark(event: Event) -> tuple[str, str] | None:
-    data = event.data
-    match event.type:
-        case "files.selected":
-            by = {"words": ", chosen by words alone", "words_and_meaning": ", chosen by words and meaning"}
-            return f"{data['shown']:,} of {data['total']:,} file(s) described{by.get(data['method'], '')}", ""
-        case "plan.updated" if data["dropped"]:
-            return f"dropped from step {len(data['steps']) + 1} on", "yellow"
-        case "plan.updated":
-            return data["steps"][-1], ""
-        case "code.written":
-            return f"{len(data['code'].splitlines())} lines", ""
-        case "script.finished" if data["error"]:
-            return f"{data['error']['type']}: {data['error']['message']}", "yellow"
-        case "script.finished":
-            return f"read {', '.join(data['files_read']) or 'no file'}", ""
-        case "verdict.given":
-            return f"{data['verdict']}: {data['reason']}", "green" if data[
-                "verdict"
-            ] == "sufficient" else "yellow"
-    return None

@@ -1,11 +1,10 @@
 """What a run came to, for a person or as JSON."""
 
-import json
 from pathlib import Path
 
+from cli import kinds
 from cli.terminal import note, say
 from datamill.client import Client
-from datamill.models.results import AnalysisResult, ReplayResult, ScriptResult
 from datamill.models.runs import Budget, Run
 
 OUTPUT_FOLDER = Path("datamill-output")
@@ -17,8 +16,8 @@ def report(client: Client, run: Run, *, as_json: bool, out: Path | None = None) 
     """Print the run, save its script and artifacts, and give the exit status."""
     if as_json:
         say(run.model_dump_json(indent=2))
-    elif run.result and run.kind in SHOW:
-        SHOW[run.kind](run)
+    elif run.result and (show := kinds.part(run.kind, "show")):
+        show(run)
     if saved := _save(client, run, out or OUTPUT_FOLDER / str(run.id)):
         note("\n".join(["Saved:", *(f"  {path}" for path in saved[:20])]))
         if len(saved) > 20:
@@ -39,43 +38,6 @@ def _save(client: Client, run: Run, folder: Path) -> list[Path]:
         path.write_text(code, encoding="utf-8")
         saved.insert(0, path)
     return saved
-
-
-def _analysis(run: Run) -> None:
-    result = AnalysisResult.model_validate(run.result)
-    if result.answer is not None:
-        gap = "\n" if "\n" in result.answer else " "
-        say(f"\nAnswer:{gap}{result.answer}\n\n{result.explanation}\n")
-    elif result.declared:
-        say(f"\nUnchecked result so far: {json.dumps(result.declared.value, ensure_ascii=False):.2000}\n")
-    if result.verified:
-        say("Verified: the verifier accepted the script, and the answer and its figures match the output.")
-    elif result.answerable:
-        say(f"Not verified. {' '.join(result.doubts)}")
-    else:
-        say(f"Not verified: the files cannot answer this. {' '.join(result.doubts)}".rstrip())
-    note(f"{run.usage.rounds} round(s), {run.usage.seconds:.1f} s, ${run.usage.cost_usd:.4f}", "dim")
-
-
-def _script(run: Run) -> None:
-    result = ScriptResult.model_validate(run.result)
-    say(result.stdout, end="")
-    if result.declared:
-        say(f"result = {json.dumps(result.declared.value, ensure_ascii=False)}")
-    for text in filter(None, [result.stderr, result.error.traceback if result.error else ""]):
-        note(text.rstrip())
-
-
-def _replay(run: Run) -> None:
-    result = ReplayResult.model_validate(run.result)
-    if not (difference := result.difference):
-        say(f"Identical: all {result.steps} step(s) follow from the journal.")
-        return
-    say(f"Step {difference.step} ({difference.phase}) differs in {difference.where}.")
-    say(f"Recorded: {difference.recorded!r}\nReplayed: {difference.replayed!r}")
-
-
-SHOW = {"analysis": _analysis, "script": _script, "replay": _replay}
 
 
 def _next_step(run: Run) -> str:

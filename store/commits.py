@@ -18,6 +18,7 @@ from store.schedule import Flag, Schedule
 
 class NewChild(NewRun):
     may_ask: bool
+    schedule: Schedule
     files: list[str] | None  # names among the parent's files; None for all of them
 
 
@@ -38,7 +39,7 @@ class Change:
     rounds: int | None = None
     lost_leases: int | None = None
     result: dict[str, Any] | None = None
-    # These three are replaced, also by None.
+    # These three go with a new status, and are replaced also by None.
     stop_reason: str | None = None
     error: RunError | None = None
     pending: Pending | None = None

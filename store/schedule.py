@@ -2,6 +2,7 @@
 
 A run's `schedule` says what it is waiting for:
 
+    gated     a sibling to end, since only so many may be under way
     backlog   room in its user's window
     sent      a worker to take its message; after `due_at` the sweeper looks for that message
     leased    its worker's next commit; after `due_at` the lease is lost
@@ -21,8 +22,8 @@ from sqlalchemy import ARRAY, Connection, Uuid, any_, cast, delete, func, select
 from store.database import query
 from store.tables import runs, users, workers
 
-Schedule = Literal["backlog", "sent", "leased", "timer", "children", "person", "done"]
-Flag = Literal["cancel", "pause", "spent"]  # In alphabetical order: SQL takes the least as the strongest.
+Schedule = Literal["gated", "backlog", "sent", "leased", "timer", "children", "person", "done"]
+Flag = Literal["cancel", "pause", "person", "wait"]  # SQL takes the least as the strongest.
 
 MESSAGE_SECONDS = 3.0
 WORKER_SECONDS = 4.0

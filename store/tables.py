@@ -201,7 +201,7 @@ runs = Table(
     _required("fence", Integer, "0"),  # the one change that may commit
     Column("due_at", Time),
     _required("lost_leases", Integer, "0"),
-    Column("flag", Text),  # cancel, pause or spent; it binds the descendants too
+    Column("flag", Text),  # a `store.schedule.Flag`, which binds the descendants too
     # The budget, and what has been used of it.
     _required("max_rounds", Integer),
     _required("max_steps", Integer),
@@ -231,6 +231,7 @@ for _name, _columns, _where in [
     ("queued", ["user_id"], "status = 'queued' AND parent_id IS NULL"),
     ("backlog", ["user_id", "turn", "id"], "schedule = 'backlog'"),
     ("active", ["schedule", "user_id"], "schedule IN ('sent', 'leased', 'timer')"),
+    ("gated", ["parent_id", "turn"], "schedule = 'gated'"),
     ("flagged", ["user_id"], "flag IS NOT NULL"),
 ]:
     Index(f"runs_{_name}", *runs.c[*_columns], postgresql_where=text(_where))
@@ -274,6 +275,43 @@ events = _of_run(
     _required("type", Text),
     _stamp("at"),
     _required("data", Json),
+)
+
+items = _of_run(
+    "items",
+    _key("number", Integer),
+    _required("name", Text),
+    _required("sha256", Text),
+    _required("size", BigInteger),
+    Column("fingerprint", Text),  # equal for work that need not be paid for twice
+    Column("wave", Integer),
+    Column("child_id", Uuid),
+    # Where these are null, the child's stand: see `store.items`.
+    Column("status", Text),
+    Column("result", Json),
+    Column("error", Json),
+    Column("reused_from", Uuid),
+    Column("review", Json),
+    Index(
+        "items_by_fingerprint",
+        "workspace_id",
+        "fingerprint",
+        postgresql_where=text("fingerprint IS NOT NULL"),
+    ),
+    *_keeps_blob("items", "sha256"),
+)
+
+saved = Table(
+    "saved",
+    metadata,
+    _id(),
+    _owner("workspace"),
+    _required("kind", Text),  # what it is, such as a workflow's definition or a profile
+    _required("name", Text),
+    _required("body", Json),
+    _stamp(),
+    _stamp("updated_at"),
+    UniqueConstraint("workspace_id", "kind", "name"),
 )
 
 workers = Table(

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from agents.kinds import KINDS
-from agents.machine import Kind, Spawn
+from agents.machine import Kind, Limits, Spawn
 from datamill.models.events import RunFinished, RunNeedsHuman, RunSpawned, RunWaiting
 from datamill.models.runs import Budget, Pending, RunError, Status
 from store.commits import Change, NewChild
@@ -40,7 +40,11 @@ def end(
 
 
 def fail(run: Fenced, error: RunError, result: dict[str, Any] | None = None) -> Change:
-    return end(run, "failed", error.code, result, error)
+    return end(run, "failed", "error", result, error)
+
+
+def cancel(run: Fenced, result: dict[str, Any] | None = None) -> Change:
+    return end(run, "cancelled", "human_cancel", result)
 
 
 def ask(run: Claimed, reason: str, message: str, so_far: dict[str, Any] | None) -> Change:
@@ -60,24 +64,25 @@ def wait(run: Fenced, seconds: float, reason: str) -> Change:
     return move(run, "timer", due_in=seconds, events=[RunWaiting(reason=reason, seconds=seconds)])
 
 
-def spawn(run: Claimed, outcome: Spawn) -> Change:
-    inherited = {name: getattr(run, name) for name in Budget.model_fields}
-    children = [
-        NewChild(
-            **dict(new_run(KINDS[child.kind], child.input, limits(inherited, child.budget), run.model)),
-            may_ask=outcome.may_ask and run.may_ask,
-            files=child.files,
-        )
-        for child in outcome.children
-    ]
+def spawn(run: Claimed, outcome: Spawn, defaults: Limits) -> Change:
+    children = []
+    for position, child in enumerate(outcome.children):
+        made = new_run(KINDS[child.kind], child.input, defaults, child.budget, run.model, file_count=1)
+        made.id, made.guidance = child.id or made.id, run.guidance
+        schedule: Schedule = "gated" if outcome.at_once and position >= outcome.at_once else "backlog"
+        may_ask = outcome.may_ask and run.may_ask
+        children.append(NewChild(**dict(made), may_ask=may_ask, files=child.files, schedule=schedule))
     return move(run, "children", children=children, events=[RunSpawned(children=len(children))])
 
 
-def limits(defaults: dict[str, Any], budget: Budget) -> dict[str, Any]:
-    return defaults | budget.model_dump(exclude_none=True)
-
-
-def new_run(kind: Kind[Any], given: dict[str, Any], budget: dict[str, Any], model: str | None) -> NewRun:
+def new_run(
+    kind: Kind[Any],
+    given: dict[str, Any],
+    defaults: Limits,
+    budget: Budget,
+    model: str | None,
+    file_count: int,
+) -> NewRun:
     state = kind.state.model_validate(given)
     name, phase = next(iter(kind.phases.items()))
     return NewRun(
@@ -89,5 +94,5 @@ def new_run(kind: Kind[Any], given: dict[str, Any], budget: dict[str, Any], mode
         queue=phase.queue,
         state=state.model_dump(mode="json"),
         state_version=kind.version,
-        **budget,
+        **defaults.changed(kind.budget(state, defaults, file_count)).changed(budget)._asdict(),
     )

@@ -4,7 +4,7 @@ from typing import NoReturn
 from uuid import UUID
 
 from datamill.models.events import Event
-from datamill.models.runs import Budget, Decision, Run
+from datamill.models.runs import SOME_FAILED, Budget, Decision, Run
 from store import commits, runs, schedule, steering
 from store.database import Connection
 from store.errors import Conflict, Invalid
@@ -48,10 +48,13 @@ class Steering(Desk):
 
     def retry(self, run_id: UUID) -> Run:
         with self.transaction() as connection:
-            if runs.get_summary(connection, run_id).parent_id:
+            run = runs.get_run(connection, run_id)
+            if run.parent_id:
                 raise Conflict("This run is part of another, which has gone on without it. Fork it instead.")
+            retriable = run.status == "failed" or (run.status, run.stop_reason) == ("succeeded", SOME_FAILED)
+            event = steering.retry(connection, run_id, run.last_seq) if retriable else None
             return self._tell(
-                connection, run_id, steering.retry(connection, run_id), "only a failed run can be retried"
+                connection, run_id, event, "only a run that failed, or has failed files, is retried"
             )
 
     def _tell(self, connection: Connection, run_id: UUID, event: Event | None, otherwise: str) -> Run:
@@ -64,9 +67,7 @@ class Steering(Desk):
         """End what no worker holds, now. Its own transaction: locks go from the leaves up, never down."""
         with self.transaction() as connection:
             if idle := schedule.cancellable(connection, CANCEL_AT_ONCE, under=run_id):
-                ended = commits.commit(
-                    connection, [changes.end(run, "cancelled", "cancelled") for run in idle]
-                )
+                ended = commits.commit(connection, [changes.cancel(run) for run in idle])
                 self.told += [(each, committed.events) for each, committed in ended.items()]
             return runs.get_run(connection, run_id)
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from agents.effects import StepFailed
 from agents.kinds import KINDS
-from agents.machine import Ask, Finish, Go, Outcome, Ports, Spawn, Wait
+from agents.machine import Ask, Finish, Go, Limits, Outcome, Ports, Spawn, Wait
 from datamill.models.events import StepFinished
-from datamill.models.runs import Pending, RunError, Status, Step
-from llm.errors import RetryLater
-from store import steering
+from datamill.models.runs import Pending, RunError, Step
+from llm.errors import BadKey, NoCredit, NoPrice, NotConfigured, RetryLater, UnknownModel
 from store.commits import Change
 from store.leases import Claimed
 from store.schedule import MESSAGE_SECONDS
@@ -21,12 +20,15 @@ from workers import budgets, changes
 from workers.budgets import Crowded, Purse, Spent
 from workers.effects.journalled import Journalled
 from workers.effects.scope import Scope
+from workers.holds import hold_tree
 from workers.keeper import Interrupted, Lease
 from workers.services import Services
 
 log = logging.getLogger(__name__)
 
 INTERRUPTED = {"type": "interrupted"}
+# No other run of the tree would get past these either, so they hold the tree and fail nobody.
+STOPS_EVERY_RUN = {error.code for error in (BadKey, NoCredit, NoPrice, NotConfigured, UnknownModel)}
 
 
 class StepTaker:
@@ -38,7 +40,7 @@ class StepTaker:
         self._scope = Scope(services, run, lease, Purse(services.database, run))
         self._perform = Journalled(self._scope)
         self._round = run.rounds + self._kind.starts_round(run.phase)
-        self._started_at, self._started = datetime.now(UTC), time.monotonic()
+        self._started_at, self._started = datetime.now(UTC), self._scope.started
 
     def take(self) -> Change:
         run = self._run
@@ -52,6 +54,8 @@ class StepTaker:
         try:
             return self._work()
         except StepFailed as failed:
+            if run.ancestors and failed.error.code in STOPS_EVERY_RUN:
+                return self._stopped(failed)
             change = changes.fail(run, failed.error, self._so_far())
             return self._journal(change, {"type": "failed", "error": failed.error.model_dump()})
         except (Interrupted, Spent, Crowded, RetryLater) as stop:
@@ -72,6 +76,8 @@ class StepTaker:
         change.rounds = self._round
         if not isinstance(outcome, Finish):
             change.phase, change.queue = outcome.then, self._kind.phases[outcome.then].queue
+            if self._kind.shows_progress:
+                change.result = self._so_far(state)
         self._journal(change, outcome.model_dump(mode="json"))
         change.events[:0] = ports.events
         return change
@@ -79,15 +85,16 @@ class StepTaker:
     def _follow(self, outcome: Outcome, state: Any) -> Change:
         run, phases = self._run, self._kind.phases
         match outcome:
+            case Finish(error=RunError() as error):
+                return changes.fail(run, error, outcome.result)
             case Finish():
-                status: Status = "failed" if outcome.error else "succeeded"
-                return changes.end(run, status, outcome.stop_reason, outcome.result, outcome.error)
+                return changes.end(run, "succeeded", outcome.stop_reason, outcome.result)
             case Ask():
                 return self._ask(outcome, state)
             case Wait():
                 return changes.wait(run, outcome.seconds, outcome.reason)
             case Spawn() if outcome.children:
-                return changes.spawn(run, outcome)
+                return changes.spawn(run, outcome, Limits.of(self._services.settings))
             case Spawn() | Go():
                 same_queue = phases[outcome.then].queue == phases[run.phase].queue
                 if not (same_queue and self._may_stay()) or self._kind.starts_round(outcome.then):
@@ -105,16 +112,12 @@ class StepTaker:
                 return self._journal(self._ask(budgets.out_of_time(run)), INTERRUPTED)
             case Interrupted(cause="cancelled"):
                 return self._journal(self._cancelled(), INTERRUPTED)
+            case RetryLater() | Spent() | StepFailed() if run.ancestors:
+                hold_tree(self._services, run.ancestors[0], stop)
+                change = changes.move(run, "backlog")
             case RetryLater():
                 change = changes.wait(run, stop.seconds, str(stop))
                 change.seconds = stop.seconds  # Counted, so that an endless outage ends with a person.
-            case Spent() if run.ancestors:
-                root_id = run.ancestors[0]
-                if event := self._services.database.call(
-                    steering.hold_for_budget, root_id, stop.limit, stop.pending
-                ):
-                    self._services.broker.publish([(root_id, [event])])
-                change = changes.move(run, "backlog")
             case Spent():
                 change = self._ask(stop.pending)
             case _:
@@ -145,7 +148,7 @@ class StepTaker:
         return changes.ask(self._run, pending.reason, pending.message, self._so_far(state))
 
     def _cancelled(self) -> Change:
-        return changes.end(self._run, "cancelled", "cancelled", self._so_far())
+        return changes.cancel(self._run, self._so_far())
 
     def _so_far(self, state: Any = None) -> dict[str, Any] | None:
         work = self._kind.work_so_far(state or self._kind.load(self._run.state, self._run.state_version))

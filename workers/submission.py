@@ -1,12 +1,12 @@
 """Accepting a run: check it, store it with its files, and release it if there is room."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 from uuid import UUID
 
 from agents.kinds import KINDS
-from agents.machine import Kind
+from agents.machine import Limits
 from datamill.models.runs import Budget, Fork, Replay, Run, RunRequest, Step
 from store import accounts, files, journal, runs
 from store.database import Connection
@@ -15,9 +15,15 @@ from store.files import Content
 from store.names import check_fit_together
 from store.runs import Idempotency, NewRun
 from workers import changes
+from workers.batches import batch_input
 from workers.desk import Desk
+from workers.workflows import workflow_input
 
-NOT_INPUT = {*RunRequest.model_fields, "model"}
+# Kinds whose request needs checking or looking up before it becomes a run's input.
+INPUTS: dict[str, Callable[[Connection, UUID, Any], dict[str, Any]]] = {
+    "batch": batch_input,
+    "workflow": workflow_input,
+}
 
 
 class Submissions(Desk):
@@ -29,12 +35,10 @@ class Submissions(Desk):
         with self.transaction() as connection:
             if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
                 return runs.get_run(connection, run_id)
-            self._check_model(kind, model)
             workspace_id, contents = self._choose_files(connection, request)
-            if kind.needs_files and not contents:
-                raise Invalid("There are no files to work from. Upload some with POST /api/files first.")
-            given = request.model_dump(mode="json", exclude=NOT_INPUT)
-            run = changes.new_run(kind, given, self._limits(request.budget), model)
+            prepare = INPUTS.get(kind.name)
+            given = prepare(connection, workspace_id, request) if prepare else request.input()
+            run = changes.new_run(kind, given, Limits.of(self.settings), request.budget, model, len(contents))
             return self._add(connection, workspace_id, run, contents, idempotency=idempotency)
 
     def fork(self, run_id: UUID, fork: Fork) -> Run:
@@ -43,14 +47,13 @@ class Submissions(Desk):
             origin = runs.get_run(connection, run_id)
             step = _starting_step(connection, origin, fork.step)
             kind, model = KINDS[origin.kind], fork.model or origin.model
-            self._check_model(kind, model)
-            run = changes.new_run(kind, origin.input, changes.limits(dict(origin.budget), fork.budget), model)
+            contents = _files_of(connection, run_id)
+            budget = Budget(**Limits.of(origin.budget).changed(fork.budget)._asdict())
+            run = changes.new_run(kind, origin.input, Limits.of(self.settings), budget, model, len(contents))
             run.phase, run.queue = step.phase, kind.phases[step.phase].queue
             run.state, run.state_version = step.state, step.state_version
             run.guidance = [*step.guidance, *filter(None, [fork.guidance])]
-            added = self._add(
-                connection, origin.workspace_id, run, _files_of(connection, run_id), forked_from=run_id
-            )
+            added = self._add(connection, origin.workspace_id, run, contents, forked_from=run_id)
             files.attach_blobs(
                 connection, origin.workspace_id, run.id, files.blobs_of_run(connection, run_id)
             )
@@ -60,20 +63,19 @@ class Submissions(Desk):
         with self.transaction() as connection:
             workspace_id = runs.get_summary(connection, run_id).workspace_id
             given = {"run_id": str(run_id), "execute": replay.execute}
-            return self._add(
-                connection, workspace_id, changes.new_run(KINDS["replay"], given, self._limits(), None), []
-            )
+            run = changes.new_run(KINDS["replay"], given, Limits.of(self.settings), Budget(), None, 0)
+            return self._add(connection, workspace_id, run, [])
 
-    def _limits(self, budget: Budget | None = None) -> dict[str, Any]:
-        return changes.limits(
-            {name: getattr(self.settings, name) for name in Budget.model_fields}, budget or Budget()
-        )
-
-    def _check_model(self, kind: Kind[Any], model: str | None) -> None:
-        if kind.needs_model and (problem := self.settings.model_problem()):
+    def _check_needs(self, run: NewRun, contents: Sequence[Content]) -> None:
+        kind = KINDS[run.kind]
+        state = kind.load(run.state, run.state_version)
+        if kind.needs_model(state) and (problem := self.settings.model_problem()):
             raise Invalid(problem)
-        if model and model not in (allowed := self.settings.allowed_models()):
-            raise Invalid(f"The model {model} is not allowed here. Choose one of: {', '.join(allowed)}.")
+        if run.model and run.model not in (allowed := self.settings.allowed_models()):
+            raise Invalid(f"The model {run.model} is not allowed here. Choose one of: {', '.join(allowed)}.")
+        if kind.needs_files(state) and not contents:
+            raise Invalid("There are no files to work from. Upload some with POST /api/files first.")
+        check_fit_together([content.name for content in contents])
 
     def _choose_files(self, connection: Connection, request: RunRequest) -> tuple[UUID, list[Content]]:
         """The workspace is the one named, else that of the earlier run or the files, else the default."""
@@ -102,7 +104,7 @@ class Submissions(Desk):
         contents: Sequence[Content],
         **origin: Any,
     ) -> Run:
-        check_fit_together([content.name for content in contents])
+        self._check_needs(run, contents)
         if runs.count_queued(connection, self.user_id) >= (limit := self.settings.max_queued_runs):
             raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
         runs.add_root(connection, self.user_id, workspace_id, run, **origin)

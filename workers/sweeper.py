@@ -46,11 +46,10 @@ class Sweeper:
         self._services.broker.publish(
             (run_id, [event]) for run_id, event in self._call(steering.come_to_rest)
         )
+        self._call(steering.end_waits)
         # Leaves go first, and each pass frees the parents of the last.
         while doomed := self._call(schedule.cancellable, CANCEL_AT_ONCE):
-            self._services.committer.commit_all(
-                [changes.end(run, "cancelled", "cancelled") for run in doomed]
-            )
+            self._services.committer.commit_all([changes.cancel(run) for run in doomed])
 
     def _lost_messages(self, sent: list[Stalled]) -> set[UUID]:
         """A message is lost when two sweeps running find it neither in the queue nor claimed."""

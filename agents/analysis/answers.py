@@ -21,7 +21,8 @@ SEPARATORS = re.compile(r"""(?:[\s,;:|*â€¢`'"()\[\]{}=]|\.(?![0-9])|-+(?![0-9$â‚
 def asked_decimals(wishes: str) -> int | None:
     """The decimal places that a question asks for. The last wish counts."""
     wish = (
-        rf"\b(?P<count>[0-9]{{1,2}}|{'|'.join(COUNTS)})[- ](?:decimal|d\.?p\b|digits? after|places(?! (?:by|for|in|of|with)\b))"
+        rf"\b(?P<count>[0-9]{{1,2}}|{'|'.join(COUNTS)})[- ]"
+        r"(?:decimal|d\.?p\b|digits? after|places(?! (?:by|for|in|of|with)\b))"
         rf"|nearest (?P<place>{'|'.join(PLACES)})\b"
         r"|(?:nearest|as an?|to an?|give an?) (?:integer|whole)|nearest (?:dollar|euro|pound|percent)\b"
     )

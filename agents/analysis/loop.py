@@ -14,7 +14,7 @@ from agents.analysis import checks, observer, roles
 from agents.analysis.state import Analysis, Attempt, Dropped, Earlier
 from agents.clipping import clip, script_finished
 from agents.effects import DescribeFiles, ReadRun, RunScript, StepFailed
-from agents.machine import Ask, Finish, Go, Kind, Outcome, Phase, Ports
+from agents.machine import Ask, Finish, Go, Kind, Outcome, Phase, Ports, always
 from datamill.models.events import CodeWritten, FilesSelected, PlanUpdated, VerdictGiven
 from datamill.models.results import AnalysisResult
 
@@ -177,7 +177,7 @@ ANALYSIS = Kind(
     },
     iteration=("plan", "code", "execute", "verify", "route"),
     title=lambda state: state.question,
-    needs_model=True,
-    needs_files=True,
+    needs_model=always,
+    needs_files=always,
     work_so_far=work_so_far,
 )

@@ -7,7 +7,8 @@ from flask import Response, request
 from app.context import desk, transaction, user_id, web
 from app.routing import Count, InWorkspace, Paging, download, route
 from datamill.models.base import Label, Page
-from datamill.models.runs import AnyRunRequest, Decision, Fork, Replay, Run, RunSummary, Status, Step
+from datamill.models.requests import AnyRunRequest
+from datamill.models.runs import Decision, Fork, Replay, Run, RunSummary, Status, Step
 from store import accounts, files, journal, runs
 from store.errors import Invalid, NotFound
 from workers.steering import Steering

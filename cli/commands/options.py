@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from uuid import UUID
 
 import click
 
@@ -68,3 +69,18 @@ def see_through(
                 note("Cancelled.")
         raise
     sys.exit(report(client, run, as_json=as_json, out=out))
+
+
+def start(
+    kind: Any, given: dict[str, Any], paths: tuple[Path, ...], workspace: UUID | None, needs_model: bool
+) -> NoReturn:
+    """Make a request of this kind from a command's options, upload its files, and see the run through."""
+    from cli.connection import connected
+    from cli.progress import upload
+
+    showing = {name: given.pop(name) for name in ("as_json", "out", "detach")}
+    limits = {name: given.pop(name) for name in list(given) if name.startswith("max_")}
+    request = kind(**given, budget=limits)
+    with connected(workspace, needs_model=needs_model, lasting=showing["detach"]) as client:
+        request.file_ids = [file.id for file in upload(client, paths)] if paths else None
+        see_through(client, client.submit(request), **showing)

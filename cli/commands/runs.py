@@ -28,7 +28,7 @@ def ask(question: str, paths: tuple[Path, ...], workspace: UUID | None, **given:
     """
     from datamill.models.runs import AnalysisRequest
 
-    _start(AnalysisRequest, {"question": question, **given}, paths, workspace, needs_model=True)
+    options.start(AnalysisRequest, {"question": question, **given}, paths, workspace, needs_model=True)
 
 
 @click.command()
@@ -50,21 +50,7 @@ def script(source: IO[str], paths: tuple[Path, ...], workspace: UUID | None, **g
         raise click.UsageError(
             f"{source.name} is not Python in UTF-8. The script comes first, then the files."
         ) from None
-    _start(ScriptRequest, {"code": code, **given}, paths, workspace, needs_model=False)
-
-
-def _start(
-    kind: Any, given: dict[str, Any], paths: tuple[Path, ...], workspace: UUID | None, needs_model: bool
-) -> None:
-    from cli.connection import connected
-    from cli.progress import upload
-
-    showing = {name: given.pop(name) for name in ("as_json", "out", "detach")}
-    limits = {name: given.pop(name) for name in list(given) if name.startswith("max_")}
-    request = kind(**given, budget=limits)
-    with connected(workspace, needs_model=needs_model, lasting=showing["detach"]) as client:
-        request.file_ids = [file.id for file in upload(client, paths)] if paths else None
-        options.see_through(client, client.submit(request), **showing)
+    options.start(ScriptRequest, {"code": code, **given}, paths, workspace, needs_model=False)
 
 
 @click.command()

@@ -7,16 +7,15 @@ import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from uuid import UUID
-
-from pydantic import BaseModel
 
 from datamill.errors import DatamillError
 from datamill.models.accounts import ApiKey, Named, NewApiKey, Workspace
 from datamill.models.base import Page
 from datamill.models.events import Event, RunFinished, RunNeedsHuman, RunPaused
 from datamill.models.files import File, FileDescription, Rows, TextPage, Uploaded
+from datamill.models.research import ResearchRequest
 from datamill.models.results import Artifact
 from datamill.models.runs import (
     AnalysisRequest,
@@ -31,10 +30,11 @@ from datamill.models.runs import (
     Status,
     Step,
 )
+from datamill.models.workflows import WorkflowRequest
 from datamill.paths import StrPath, batches, named_files
+from datamill.saved import Saved
 from datamill.transport import Transport
 
-Model = TypeVar("Model", bound=BaseModel)
 Id = UUID | str
 
 RESTING_EVENTS = (RunFinished.type, RunNeedsHuman.type, RunPaused.type)
@@ -72,6 +72,11 @@ class Client:
         self.workspace_id = UUID(str(workspace_id)) if workspace_id else None
         self._transport = Transport(url, token.strip(), patience)
 
+    @property
+    def saved(self) -> Saved:
+        """The workspace's workflow definitions and profiles."""
+        return Saved(self._transport, self.workspace_id)
+
     def __enter__(self) -> Self:
         return self
 
@@ -93,7 +98,7 @@ class Client:
                 ]
                 for _, (_, file) in parts:
                     file.report = progress
-                answer = self._call(
+                answer = self._transport.call(
                     Uploaded, "POST", "/api/files", files=parts, params=self._here, repeatable=True
                 )
             stored += answer.files
@@ -103,7 +108,7 @@ class Client:
         return stored
 
     def files(self) -> Iterator[File]:
-        return self._each(Page[File], "/api/files", self._here)
+        return self._transport.each(Page[File], "/api/files", self._here)
 
     def delete_file(self, file_id: Id) -> None:
         self._transport.send("DELETE", _file(file_id))
@@ -111,17 +116,19 @@ class Client:
     def describe(self, file_id: Id) -> FileDescription:
         """Waits until the file has been read."""
         pause = 0.01
-        while not (description := self._call(FileDescription, "GET", f"{_file(file_id)}/description")).ready:
+        while not (
+            description := self._transport.call(FileDescription, "GET", f"{_file(file_id)}/description")
+        ).ready:
             time.sleep(pause := min(1.3 * pause, 1))
         return description
 
     def pages(self, file_id: Id, words: bool = False) -> Iterator[TextPage]:
         self.describe(file_id)
-        return self._each(Page[TextPage], f"{_file(file_id)}/pages", {"words": words})
+        return self._transport.each(Page[TextPage], f"{_file(file_id)}/pages", {"words": words})
 
     def rows(self, file_id: Id, table: int = 0, offset: int = 0, limit: int = 1000) -> Rows:
         self.describe(file_id)
-        return self._call(
+        return self._transport.call(
             Rows, "GET", f"{_file(file_id)}/tables/{table}", params={"cursor": offset, "limit": limit}
         )
 
@@ -134,32 +141,44 @@ class Client:
     def script(self, code: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
         return self.submit(ScriptRequest(code=code, file_ids=_ids(files), **options))
 
+    def research(self, question: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        """Start a report from parallel sub-questions. See `ResearchRequest`."""
+        return self.submit(ResearchRequest(question=question, file_ids=_ids(files), **options))
+
+    def workflow(self, definition: Any, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        """Start a workflow from a definition, or from the name of a saved one. See `WorkflowRequest`."""
+        return self.submit(WorkflowRequest(definition=definition, file_ids=_ids(files), **options))
+
     def submit(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         """A key is made up when none is given, so that a request sent again starts no second run."""
         request = request.model_copy(update={"workspace_id": request.workspace_id or self.workspace_id})
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        return self._call(Run, "POST", "/api/runs", request, headers=headers, repeatable=True)
+        return self._transport.call(Run, "POST", "/api/runs", request, headers=headers, repeatable=True)
 
     def fork(self, run_id: Id, step: int = 1, guidance: str | None = None, **options: Any) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/fork", Fork(step=step, guidance=guidance, **options))
+        return self._transport.call(
+            Run, "POST", f"{_run(run_id)}/fork", Fork(step=step, guidance=guidance, **options)
+        )
 
     def replay(self, run_id: Id, execute: bool = False) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/replay", Replay(execute=execute))
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/replay", Replay(execute=execute))
 
     # Reading runs
 
     def run(self, run_id: Id) -> Run:
-        return self._call(Run, "GET", _run(run_id))
+        return self._transport.call(Run, "GET", _run(run_id))
 
     def runs(self, status: Status | None = None, kind: str | None = None) -> Iterator[RunSummary]:
         """Newest first."""
-        return self._each(Page[RunSummary], "/api/runs", self._here | {"status": status, "kind": kind})
+        return self._transport.each(
+            Page[RunSummary], "/api/runs", self._here | {"status": status, "kind": kind}
+        )
 
     def children(self, run_id: Id) -> Iterator[RunSummary]:
-        return self._each(Page[RunSummary], f"{_run(run_id)}/children", {})
+        return self._transport.each(Page[RunSummary], f"{_run(run_id)}/children", {})
 
     def steps(self, run_id: Id) -> Iterator[Step]:
-        return self._each(Page[Step], f"{_run(run_id)}/steps", {})
+        return self._transport.each(Page[Step], f"{_run(run_id)}/steps", {})
 
     def watch(self, run_id: Id, after: int = 0) -> Generator[Event, None, None]:
         """Each event once and in order, until the run ends. It waits through pauses and questions."""
@@ -187,30 +206,31 @@ class Client:
             path = Path(folder) / artifact.name
             if not path.resolve().is_relative_to(Path(folder).resolve()):
                 raise DatamillError(f"The artifact {artifact.name!r} would land outside {folder}.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            response = self._transport.send("GET", f"{_run(run.id)}/blobs/{artifact.sha256}", stream=True)
-            with closing(response), path.open("wb") as file:
-                file.writelines(response.iter_bytes())
-            saved.append(path)
+            saved.append(self._transport.save(f"{_run(run.id)}/blobs/{artifact.sha256}", path))
         return saved
+
+    def export(self, run_id: Id, path: StrPath, format: str | None = None, table: str | None = None) -> Path:
+        """Save a run in the format that the path's suffix names."""
+        wanted = {"format": format or Path(path).suffix.lower().removeprefix("."), "table": table}
+        return self._transport.save(f"{_run(run_id)}/export", Path(path), params=wanted)
 
     # Steering runs
 
     def pause(self, run_id: Id) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/pause", repeatable=True)
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/pause", repeatable=True)
 
     def resume(self, run_id: Id) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/resume")
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/resume")
 
     def cancel(self, run_id: Id) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/cancel", repeatable=True)
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/cancel", repeatable=True)
 
     def retry(self, run_id: Id) -> Run:
-        return self._call(Run, "POST", f"{_run(run_id)}/retry")
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/retry")
 
     def decide(self, run_id: Id, approve: bool, note: str | None = None, budget: Budget | None = None) -> Run:
         decision = Decision(approve=approve, note=note, budget=budget or Budget())
-        return self._call(Run, "POST", f"{_run(run_id)}/decision", decision)
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/decision", decision)
 
     def delete_run(self, run_id: Id) -> None:
         self._transport.send("DELETE", _run(run_id))
@@ -218,19 +238,19 @@ class Client:
     # Workspaces and keys
 
     def workspaces(self) -> Iterator[Workspace]:
-        return self._each(Page[Workspace], "/api/workspaces", {})
+        return self._transport.each(Page[Workspace], "/api/workspaces", {})
 
     def create_workspace(self, name: str) -> Workspace:
-        return self._call(Workspace, "POST", "/api/workspaces", Named(name=name))
+        return self._transport.call(Workspace, "POST", "/api/workspaces", Named(name=name))
 
     def delete_workspace(self, workspace_id: Id) -> None:
         self._transport.send("DELETE", f"/api/workspaces/{_uuid(workspace_id)}")
 
     def keys(self) -> Iterator[ApiKey]:
-        return self._each(Page[ApiKey], "/api/keys", {})
+        return self._transport.each(Page[ApiKey], "/api/keys", {})
 
     def create_key(self, name: str) -> NewApiKey:
-        return self._call(NewApiKey, "POST", "/api/keys", Named(name=name))
+        return self._transport.call(NewApiKey, "POST", "/api/keys", Named(name=name))
 
     def revoke_key(self, key_id: Id) -> None:
         self._transport.send("DELETE", f"/api/keys/{_uuid(key_id)}")
@@ -238,20 +258,6 @@ class Client:
     @property
     def _here(self) -> dict[str, Any]:
         return {"workspace_id": self.workspace_id}
-
-    def _call(
-        self, model: type[Model], method: str, path: str, body: BaseModel | None = None, **options: Any
-    ) -> Model:
-        if body:
-            options["json"] = body.model_dump(mode="json", exclude_none=True)
-        return model.model_validate_json(self._transport.send(method, path, **options).content)
-
-    def _each(self, model: type[Page[Model]], path: str, params: dict[str, Any]) -> Iterator[Model]:
-        page = self._call(model, "GET", path, params=params)
-        yield from page.items
-        while page.next:
-            page = self._call(model, "GET", path, params=params | {"cursor": page.next})
-            yield from page.items
 
 
 def _uuid(given: Id) -> UUID:

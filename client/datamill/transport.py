@@ -1,14 +1,19 @@
 """HTTP to one server: errors as exceptions, and patience with a server that is restarting."""
 
 import time
+import uuid
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
 
 import httpx2
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from datamill.errors import ApiError, DatamillError, Unreachable
-from datamill.models.base import Problem
+from datamill.models.base import Page, Problem
+
+Model = TypeVar("Model", bound=BaseModel)
 
 RESTARTING = (502, 503, 504)
 
@@ -75,3 +80,31 @@ class Transport:
             if (pause := next(pauses, None)) is None:
                 raise error
             time.sleep(pause)
+
+    def call(
+        self, model: type[Model], method: str, path: str, body: BaseModel | None = None, **options: Any
+    ) -> Model:
+        if body:
+            options["json"] = body.model_dump(mode="json", by_alias=True)
+        return model.model_validate_json(self.send(method, path, **options).content)
+
+    def each(self, model: type[Page[Model]], path: str, params: dict[str, Any]) -> Iterator[Model]:
+        page = self.call(model, "GET", path, params=params)
+        yield from page.items
+        while page.next:
+            page = self.call(model, "GET", path, params=params | {"cursor": page.next})
+            yield from page.items
+
+    def save(self, path: str, target: Path, **options: Any) -> Path:
+        """The target is replaced only by a whole download."""
+        with closing(self.send("GET", path, stream=True, **options)) as response:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".{uuid.uuid4().hex}.part")
+            try:
+                with draft.open("wb") as file:
+                    file.writelines(response.iter_bytes())
+                return draft.replace(target)
+            except httpx2.TransportError as cause:
+                raise self.unreachable(cause) from None
+            finally:
+                draft.unlink(missing_ok=True)

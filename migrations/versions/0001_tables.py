@@ -178,6 +178,13 @@ def upgrade() -> None:
         "runs_flagged", "runs", ["user_id"], unique=False, postgresql_where=sa.text("flag IS NOT NULL")
     )
     op.create_index(
+        "runs_gated",
+        "runs",
+        ["parent_id", "turn"],
+        unique=False,
+        postgresql_where=sa.text("schedule = 'gated'"),
+    )
+    op.create_index(
         "runs_queued",
         "runs",
         ["user_id"],
@@ -190,6 +197,19 @@ def upgrade() -> None:
         ["workspace_id", "id"],
         unique=False,
         postgresql_where=sa.text("parent_id IS NULL"),
+    )
+    op.create_table(
+        "saved",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("workspace_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("body", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("workspace_id", "kind", "name"),
     )
     op.create_table(
         "events",
@@ -229,6 +249,41 @@ def upgrade() -> None:
     )
     op.create_index("files_by_sha256", "files", ["workspace_id", "sha256"], unique=False)
     op.create_index(op.f("ix_files_container_id"), "files", ["container_id"], unique=False)
+    op.create_table(
+        "items",
+        sa.Column("run_id", sa.Uuid(), autoincrement=False, nullable=False),
+        sa.Column("workspace_id", sa.Uuid(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=True),
+        sa.Column("wave", sa.Integer(), nullable=True),
+        sa.Column("child_id", sa.Uuid(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("error", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("reused_from", sa.Uuid(), nullable=True),
+        sa.Column("review", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["workspace_id", "run_id"], ["runs.workspace_id", "runs.id"], ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["workspace_id", "sha256"],
+            ["blobs.workspace_id", "blobs.sha256"],
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.PrimaryKeyConstraint("run_id", "number"),
+    )
+    op.create_index(
+        "items_by_fingerprint",
+        "items",
+        ["workspace_id", "fingerprint"],
+        unique=False,
+        postgresql_where=sa.text("fingerprint IS NOT NULL"),
+    )
+    op.create_index("items_by_sha256", "items", ["workspace_id", "sha256"], unique=False)
     op.create_table(
         "members",
         sa.Column("workspace_id", sa.Uuid(), autoincrement=False, nullable=False),

@@ -14,8 +14,8 @@ IN_WORKSPACE = f"workspace_id IN (SELECT id FROM workspaces WHERE user_id = {USE
 OWNED = {
     "users": f"id = {USER}",
     **dict.fromkeys(["credentials", "workspaces", "runs"], f"user_id = {USER}"),
-    **dict.fromkeys(["blobs", "files", "readings", "members"], IN_WORKSPACE),
-    **dict.fromkeys(["run_files", "run_blobs", "steps", "events"], IN_WORKSPACE),
+    **dict.fromkeys(["blobs", "files", "readings", "members", "saved"], IN_WORKSPACE),
+    **dict.fromkeys(["run_files", "run_blobs", "steps", "events", "items"], IN_WORKSPACE),
 }
 READABLE = {
     "users": f"email = {CREDENTIAL}",

@@ -5,6 +5,7 @@ WITH old AS MATERIALIZED (
         EXISTS (SELECT FROM files r WHERE (r.workspace_id, r.sha256) = (b.workspace_id, b.sha256))
         OR EXISTS (SELECT FROM run_files r WHERE (r.workspace_id, r.sha256) = (b.workspace_id, b.sha256))
         OR EXISTS (SELECT FROM members r WHERE (r.workspace_id, r.sha256) = (b.workspace_id, b.sha256))
+        OR EXISTS (SELECT FROM items r WHERE (r.workspace_id, r.sha256) = (b.workspace_id, b.sha256))
         OR EXISTS (SELECT FROM run_blobs r WHERE (r.workspace_id, r.sha256) = (b.workspace_id, b.sha256))
         OR EXISTS (SELECT FROM readings r WHERE (r.workspace_id, r.bundle) = (b.workspace_id, b.sha256))
     ) AS unused

@@ -10,12 +10,14 @@ WITH change AS (
     )
 ), locked AS MATERIALIZED (
     -- Deepest first, then by id: every statement that locks several runs does it in this order.
-    SELECT id, fence, workspace_id, user_id, parent_id, ancestors, files_of, last_seq, steps, reserved_usd, flag
+    SELECT id, fence, workspace_id, user_id, parent_id, ancestors, files_of, last_seq, steps, reserved_usd, flag,
+        schedule
     FROM runs WHERE id = ANY(%(touched)s::uuid[])
     ORDER BY cardinality(ancestors) DESC, id
     FOR NO KEY UPDATE
 ), valid AS MATERIALIZED (
     SELECT c.*, r.workspace_id, r.user_id, r.parent_id, r.ancestors, r.files_of, r.last_seq, r.steps,
+        r.schedule AS was,
         coalesce(c.reserved_usd, 0) - r.reserved_usd AS open_usd,
         CASE WHEN c.reserved_usd IS NULL THEN r.reserved_usd ELSE 0 END AS lost_usd
     FROM change c JOIN locked r USING (id, fence)
@@ -33,9 +35,9 @@ WITH change AS (
         rounds = coalesce(v.rounds, r.rounds),
         lost_leases = coalesce(v.lost_leases, r.lost_leases),
         result = coalesce(v.result, r.result),
-        stop_reason = v.stop_reason,
+        stop_reason = CASE WHEN v.status IS NULL THEN r.stop_reason ELSE v.stop_reason END,
         error = v.error,
-        pending = v.pending,
+        pending = CASE WHEN v.status IS NULL THEN r.pending ELSE v.pending END,
         flag = CASE WHEN v.schedule <> 'done' THEN r.flag END,
         finished_at = CASE WHEN v.schedule = 'done' THEN now() END,
         steps = r.steps + (v.step IS NOT NULL)::int,
@@ -73,6 +75,17 @@ WITH change AS (
         FROM valid, unnest(ancestors) AS ancestor GROUP BY ancestor
     ) below
     WHERE r.id = below.ancestor
+), ungated AS (
+    UPDATE runs SET schedule = 'backlog' WHERE id IN (
+        SELECT next.id
+        FROM (SELECT parent_id, count(*) FROM valid WHERE schedule = 'done' AND was <> 'gated' GROUP BY 1) ended,
+            LATERAL (
+                SELECT id FROM runs
+                WHERE parent_id = ended.parent_id AND schedule = 'gated' AND id <> ALL(%(touched)s::uuid[])
+                ORDER BY turn LIMIT ended.count
+                FOR NO KEY UPDATE SKIP LOCKED
+            ) next
+    )
 ), journalled AS (
     INSERT INTO steps (
         workspace_id, run_id, number, phase, round, state, state_version, guidance, calls, outcome, spending,
@@ -92,18 +105,19 @@ WITH change AS (
         ) served,
         json_to_recordset(v.children) AS c(
             id uuid, position int, kind text, title text, input json, model text, phase text, queue text,
-            state json, state_version int, guidance text[], may_ask bool, files text[], queued json,
+            state json, state_version int, guidance text[], may_ask bool, files text[], queued json, schedule text,
             max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8
         )
     WHERE v.schedule = 'children'
 ), spawned AS (
     INSERT INTO runs (
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
-        state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, files_of
+        state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
+        files_of
     )
     SELECT
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
-        state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds,
+        state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
         CASE WHEN files IS NULL THEN files_of ELSE id END
     FROM child
 ), shared AS (

@@ -26,7 +26,10 @@ def kill_web(service, random):
 
 
 def kill_everything(service, random):
-    for child in [*service.stack.processes.values(), *(each.child for each in service.stack.servers.values())]:
+    for child in [
+        *service.stack.processes.values(),
+        *(each.child for each in service.stack.servers.values()),
+    ]:
         child.kill()
 
 

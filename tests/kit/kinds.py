@@ -45,10 +45,11 @@ def talk(state, ports):
 class Tree(BaseModel):
     children: list[Child]
     may_ask: bool = False
+    at_once: int | None = None
 
 
 def spawn(state, ports):
-    return Spawn(children=state.children, may_ask=state.may_ask, then="gather")
+    return Spawn(**dict(state), then="gather")
 
 
 def gather(state, ports):

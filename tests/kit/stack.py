@@ -12,6 +12,7 @@ import psycopg
 from psycopg.rows import namedtuple_row
 
 from agents.kinds import KINDS, load_plugins
+from agents.machine import Limits
 from cli.embedded.lock import lock
 from cli.stack import SETTING_PREFIXES, Stack
 from config.settings import Settings
@@ -27,7 +28,7 @@ from workers.broker import Broker
 from workers.desk import Desk
 
 PLUGIN = "tests.kit.kinds"
-LIMITS = {"max_rounds": 10, "max_steps": 200, "max_cost_usd": 5, "max_seconds": 1800}
+LIMITS = Limits(max_rounds=10, max_steps=200, max_cost_usd=5, max_seconds=1800)
 COMMAND = str(Path(sys.executable).with_name("datamill"))
 
 
@@ -40,6 +41,10 @@ def clean_environment(**variables):
 def command(*arguments, cwd, input=None, **variables):
     argv, environment = [COMMAND, *map(str, arguments)], clean_environment(**variables)
     return subprocess.run(argv, cwd=cwd, env=environment, input=input or "", capture_output=True, text=True)
+
+
+def new_run(kind, given, budget=None):
+    return changes.new_run(KINDS[kind], given, LIMITS, Budget(**budget or {}), None, 1)
 
 
 class Service:
@@ -101,8 +106,7 @@ class User(Client):
         return self.start_many(kind, [given], budget, edit)[0]
 
     def start_many(self, kind, inputs, budget=None, edit=lambda run: None):
-        service, limits = self.service, changes.limits(LIMITS, Budget(**budget or {}))
-        made = [changes.new_run(KINDS[kind], given, limits, None) for given in inputs]
+        service, made = self.service, [new_run(kind, given, budget) for given in inputs]
         with Desk(
             service.stack.settings, service.database, service.broker, self.id
         ).transaction() as connection:

@@ -5,12 +5,11 @@ from random import Random
 
 import pytest
 
-from agents.kinds import KINDS
 from agents.machine import Child, Spawn
 from datamill.models.events import CodeWritten
 from datamill.models.runs import Spending
 from store import commits, journal, leases, runs, schedule
-from tests.kit.stack import LIMITS
+from tests.kit.stack import LIMITS, new_run
 from workers import changes
 
 SCRIPT = {"code": "pass"}
@@ -29,12 +28,14 @@ def claim_all(database, workspace):
 
 @pytest.fixture
 def run(database, workspace, claim_all):
-    database.call(runs.add_root, *workspace, changes.new_run(KINDS["script"], SCRIPT, LIMITS, None))
+    database.call(runs.add_root, *workspace, new_run("script", SCRIPT))
     return claim_all()[0]
 
 
 def spawn(run, count):
-    return changes.spawn(run, Spawn(children=[Child(kind="script", input=SCRIPT)] * count, then="execute"))
+    return changes.spawn(
+        run, Spawn(children=[Child(kind="script", input=SCRIPT)] * count, then="execute"), LIMITS
+    )
 
 
 def test_a_message_claims_once_and_a_change_commits_once(database, run):
@@ -78,4 +79,4 @@ def test_racing_reservations_never_add_up_to_more_than_the_roots_budget(database
         offers = list(pool.map(lambda child: database.call(leases.reserve, child, 0.9, 1.08), claim_all()))
     granted = [offer.granted for offer in offers if offer.granted]
     assert granted == [1.08] * 4
-    assert {offer.unspent for offer in offers} == {LIMITS["max_cost_usd"]}
+    assert {offer.unspent for offer in offers} == {LIMITS.max_cost_usd}

@@ -199,7 +199,7 @@ def test_compute_workers_are_not_given_the_model_key(service):
 
 def test_a_limit_that_is_hit_is_named(user):
     run = user.finish(user.script("while True: print('x' * 10_000)"))
-    assert (run.status, run.stop_reason, run.result["limit"]) == ("failed", "output_limit", "output")
+    assert (run.status, run.error.code, run.result["limit"]) == ("failed", "output_limit", "output")
 
 
 def test_what_postgres_cannot_store_does_not_fail_a_run(user):

@@ -27,7 +27,7 @@ MEDIA_TYPES = mimetypes.MimeTypes()  # Python's own list, so that every host giv
 
 def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
     services, workspace_id = scope.services, scope.run.workspace_id
-    read = Reader(services, workspace_id, scope.stopped).read(_files(scope, scope.run.files_of))
+    read = Reader(services, workspace_id, scope.stopped).read(files_in(scope, scope.run.files_of))
     sources = [
         Source(
             content.name,
@@ -63,7 +63,7 @@ def run_script(effect: RunScript, scope: Scope, files_of: UUID | None = None) ->
         output_bytes=settings.script_output_bytes,
         disk_mb=settings.script_disk_mb,
     )
-    inputs = _inputs(scope, _files(scope, files_of or scope.run.files_of))
+    inputs = _inputs(scope, files_in(scope, files_of or scope.run.files_of))
     with scope.services.sandbox.run(effect.code, inputs, limits, scope.stopped) as execution:
         kept = scope.services.keep_for(scope.run, (path.open("rb") for path in execution.artifacts.values()))
     artifacts = [
@@ -83,7 +83,7 @@ def _media_type(name: str) -> str:
     return media_type if media_type and not compression else "application/octet-stream"
 
 
-def _files(scope: Scope, files_of: UUID) -> list[Content]:
+def files_in(scope: Scope, files_of: UUID) -> list[Content]:
     """The run's files, and the members of its archives."""
     contents = scope.services.database.call(files.files_of_run, files_of)
     try:

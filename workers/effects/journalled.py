@@ -11,7 +11,7 @@ from agents.effects import Effect, Response, StepFailed
 from datamill.models.runs import Call
 from sandbox import Cancelled
 from store.encoding import storable
-from workers.effects import files, model, runs
+from workers.effects import extraction, files, model, runs
 from workers.effects.scope import Scope
 
 HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
@@ -20,7 +20,9 @@ HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
     effects.RunScript: files.run_script,
     effects.ReadRun: runs.read_run,
     effects.ReadChildren: runs.read_children,
+    effects.ReadClock: runs.read_clock,
     effects.ReplayRun: runs.replay_run,
+    **extraction.HANDLERS,
 }
 
 

@@ -1,15 +1,18 @@
-"""Effects that look at other runs of the workspace."""
+"""Effects that look at runs: this one, its children, or another of the workspace."""
 
+import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID
 
-from agents.effects import Children, ReadChildren, ReadRun, ReplayRun, StepFailed
+from agents.effects import Children, Clock, ReadChildren, ReadClock, ReadRun, ReplayRun, StepFailed
 from agents.kinds import KINDS
+from agents.machine import Limits
 from agents.replay import replay
 from datamill.models.results import ReplayResult
-from datamill.models.runs import Run, Step
-from store import journal, runs
+from datamill.models.runs import Budget, Run, Step
+from store import files, journal, runs
 from store.errors import NotFound
 from store.paging import Window
 from workers.effects.files import run_script
@@ -31,7 +34,19 @@ def read_run(effect: ReadRun | ReplayRun, scope: Scope) -> Run:
 
 
 def read_children(effect: ReadChildren, scope: Scope) -> Children:
-    return Children(runs=scope.services.database.call(runs.last_children, scope.run.id))
+    """Their artifacts become the parent's too, so that its result may hold them."""
+    call = scope.services.database.call
+    children = call(runs.last_children, scope.run.id)
+    hashes = [
+        artifact["sha256"] for child in children for artifact in (child.result or {}).get("artifacts", [])
+    ]
+    call(files.attach_blobs, scope.run.workspace_id, scope.run.id, hashes)
+    return Children(runs=children)
+
+
+def read_clock(effect: ReadClock, scope: Scope) -> Clock:
+    seconds = scope.run.seconds + time.monotonic() - scope.started
+    return Clock(now=datetime.now(UTC), seconds=seconds, budget=Budget(**Limits.of(scope.run)._asdict()))
 
 
 def replay_run(effect: ReplayRun, scope: Scope) -> ReplayResult:

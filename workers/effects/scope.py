@@ -1,6 +1,7 @@
 """What an effect is performed for, and with."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from store.leases import Claimed
 from workers.budgets import Purse
@@ -14,6 +15,7 @@ class Scope:
     run: Claimed
     lease: Lease
     purse: Purse
+    started: float = field(default_factory=time.monotonic)
 
     def stopped(self) -> bool:
         return self.lease.stopped is not None

@@ -1,7 +1,7 @@
 """Starting, reading and steering runs."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import Field
@@ -9,6 +9,7 @@ from pydantic import Field
 from datamill.models.base import Code, Label, Prose, Request, Resource
 
 MAX_RUN_FILES = 100_000
+SOME_FAILED = "some_failed"  # The stop reason of a run that succeeded, but has parts to retry.
 
 Status = Literal["queued", "running", "paused", "needs_human", "succeeded", "failed", "cancelled"]
 ENDED: tuple[Status, ...] = ("succeeded", "failed", "cancelled")
@@ -29,6 +30,10 @@ class RunRequest(Request):
     file_ids: list[UUID] | None = Field(default=None, max_length=MAX_RUN_FILES)
     budget: Budget = Field(default_factory=Budget)
 
+    def input(self) -> dict[str, Any]:
+        """The fields that are the kind's own."""
+        return self.model_dump(mode="json", exclude={*RunRequest.model_fields, "model"})
+
 
 class AnalysisRequest(RunRequest):
     kind: Literal["analysis"] = "analysis"
@@ -41,9 +46,6 @@ class AnalysisRequest(RunRequest):
 class ScriptRequest(RunRequest):
     kind: Literal["script"] = "script"
     code: Code
-
-
-AnyRunRequest = Annotated[AnalysisRequest | ScriptRequest, Field(discriminator="kind")]
 
 
 class Decision(Request):

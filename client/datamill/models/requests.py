@@ -1,0 +1,13 @@
+"""What `POST /api/runs` takes."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from datamill.models.research import ResearchRequest
+from datamill.models.runs import AnalysisRequest, ScriptRequest
+from datamill.models.workflows import WorkflowRequest
+
+AnyRunRequest = Annotated[
+    AnalysisRequest | ScriptRequest | ResearchRequest | WorkflowRequest, Field(discriminator="kind")
+]
