@@ -25,7 +25,8 @@ from pathlib import Path
 import documents.preload
 from documents.bundle import Bundle
 from documents.reading import read_to
-def memory(field): return int(re.search(field + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) << 10
+def memory(field):
+    return int(re.search(field + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) << 10
 resource.setrlimit(resource.RLIMIT_AS, (memory("VmSize") + (4 << 30),) * 2)
 before, start = memory("VmRSS"), time.perf_counter()
 read_to(sys.argv[1], "bundle")

@@ -23,7 +23,7 @@ class Grid:
     name: str | None = None  # A sheet's name.
     title: str | None = None
     page: int | None = None
-    stored: list[pa.ChunkedArray] | None = None  # True for a cell stored as a number rather than as text.
+    stored: list[pa.ChunkedArray] | None = None  # True for a cell stored as a number.
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)  # (row, column)
     comma_separated: bool = False
     lengths: NDArray[np.int32] | None = None  # The fields on each line of a CSV, when they differ.
@@ -43,7 +43,7 @@ class Records:
 
     table: pa.Table
     name: str | None = None
-    # What to recognise in text: everything (XML), all but plain digits, which were text by choice, or nothing.
+    # What to recognise in text: everything (XML), all but plain digits (text by choice), or nothing.
     recognise: Literal["all", "formatted", "nothing"] = "formatted"
     notes: list[str] = field(default_factory=list)
     oddities: list[str] = field(default_factory=list)

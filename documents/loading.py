@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
@@ -26,6 +26,7 @@ from documents.tables.verdict import Choices
 
 Name = str | os.PathLike[str]
 Part = Literal["data", "totals", "notes", "raw"]
+HUGE = 1 << 28
 READINGS = Path(".readings")
 TEXT_FORMATS = ("csv", "tsv", "json", "jsonl", "xml", reading.UNKNOWN)
 
@@ -176,11 +177,13 @@ def _frame(data: pa.Table) -> pd.DataFrame:
     columns = {
         field.name: _series(field, column) for field, column in zip(data.schema, data.columns, strict=True)
     }
-    # The copy makes the numbers writable, and gathers columns of one type as pandas likes them.
-    return pd.DataFrame(columns, copy=True)
+    # Copying makes mapped numbers writable, and gathers columns of one type as pandas likes them. Columns of
+    # several chunks have been copied already, and a second copy of a huge table may not fit.
+    copied = all(column.num_chunks > 1 for column in data.columns) and data.nbytes > HUGE
+    return pd.DataFrame(columns, copy=not copied)
 
 
-def _series(field: pa.Field, column: pa.ChunkedArray) -> "pd.Series[object]":
+def _series(field: pa.Field, column: pa.ChunkedArray) -> "pd.Series[Any]":
     kind = field.type
     if JSON in (field.metadata or {}):
         return pd.Series([text and json.loads(text) for text in column.to_pylist()], dtype=object)

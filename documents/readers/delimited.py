@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from documents import limits
@@ -17,7 +18,7 @@ from documents.readers import dialects, encoding
 from documents.readers.dialects import Dialect
 
 OPENING = 1 << 18
-BLOCK_BYTES = 8 * limits.MIB  # Also the longest row that Arrow can take.
+BLOCK_BYTES = 2 * limits.MIB  # Also the longest row that Arrow can take.
 BATCH_ROWS = 50_000
 
 
@@ -33,6 +34,8 @@ def read(path: Path) -> Content:
     regular = count * 2 > widths.total() and not (dialect.padded or hinted)
     grid = (regular and _by_arrow(path, codec, dialect, width)) or _by_python(path, codec, dialect, hinted)
     _check_quotes(grid, path, codec, dialect)
+    if '="' in start:  # Exports write ="007" so that spreadsheets keep the zeros.
+        grid.columns = [pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1") for cells in grid.columns]
     grid.comma_separated = dialect.separator == "," or (
         '"' in start and dialect.separator == dialects.SINGLE_COLUMN
     )
@@ -49,7 +52,7 @@ def opening(path: Path) -> tuple[str, str]:
 
 
 def _by_arrow(path: Path, codec: str, dialect: Dialect, width: int) -> Grid | None:
-    """None for a file that Arrow cannot read, such as one with a huge row; Python then reads it or says why not."""
+    """None for a file that Arrow cannot take, such as one with a huge row."""
     others: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -98,6 +101,7 @@ def _interleaved(columns: list[pa.ChunkedArray], others: dict[int, str], dialect
     for index, extra in enumerate([*rest.columns, *[_blank(len(others))] * (width - len(rest.columns))]):
         columns[index] = pa.chunked_array([*columns[index].chunks, *extra.chunks]).take(order)
     lengths = np.full(len(regular), width, np.int32)
+    assert rest.lengths is not None
     lengths[~regular] = rest.lengths
     return Grid(columns, lengths=lengths)
 
@@ -141,6 +145,6 @@ def _check_quotes(grid: Grid, path: Path, codec: str, dialect: Dialect) -> None:
             except csv.Error:
                 if rows.line_num > start:
                     raise Unreadable(
-                        f"A quote opens on line {start} and is not properly closed, so later rows would be lost. "
-                        "Close it, or double it if it is part of the text."
+                        f"A quote opens on line {start} and is not properly closed, so later rows would be "
+                        "lost. Close it, or double it if it is part of the text."
                     ) from None

@@ -30,7 +30,7 @@ def detect(stream: IO[bytes]) -> str:
 
 
 def _weight(guess: chardet.DetectionDict) -> float:
-    """Tables have too few words to tell Latin code pages apart, and the Western one is by far the commonest."""
+    """Tables have too few words to tell Latin code pages apart, and the Western one is the commonest."""
     return guess["confidence"] * 1.8 + 0.0005 if guess["encoding"] == "cp1252" else guess["confidence"]
 
 

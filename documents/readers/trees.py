@@ -87,7 +87,7 @@ def _named_rows(node: records.Record) -> list[records.Record]:
 
 
 def _from_mapping(node: dict[str, records.Record]) -> Records | None:
-    """Objects with much the same keys: records by their id, or columns by row number as pandas writes them."""
+    """Objects with much the same keys: records by id, or columns by row number as pandas writes them."""
     keys = list(dict.fromkeys(key for child in node.values() for key in child))
     if sum(map(len, node.values())) * 2 <= len(keys) * len(node) and len(node) <= KEYS_AS_COLUMNS:
         return None

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from documents.tables import headers
 from documents.tables.cells import EMPTY, NUMBER, TEXT, Rows
 from documents.tables.sheet import SAMPLE, Sheet
 
@@ -19,7 +20,7 @@ TOTAL = rf"(?i:(?:{_TOTALS})(?:[ :,(*].*)?|.* (?:{_TOTALS}):?|all .*|.*(?:{_ASIA
 NOTE = re.compile(
     r"(?i)[*†‡§©¹²³]|```|# |\(\w\) |\[\w\] |\d\) |\(?\d+ (rows?|records?)\b|page \d|end of "
     r"|(data )?(sources?|(foot)?notes?|nb|quelle|hinweis|anmerkung|stand|fuente|fonte|bron)\b ?\d* ?[:.]"
-    r"|(report )?(generated|exported|printed|created|prepared|downloaded|updated|last updated|as of|copyright)\b"
+    r"|(report |last )?(generated|exported|printed|created|prepared|downloaded|updated|as of|copyright)\b"
 )
 
 
@@ -50,10 +51,10 @@ def _at_headers(sheet: Sheet, block: Rows) -> list[Rows]:
         return [block]
     figured = sheet.kinds[block[0] : block[-1] + 1].max(axis=1)[block - block[0]] >= NUMBER
     wordy = np.flatnonzero(~figured[:-1] & figured[1:] & (sheet.filled[block[:-1]] > 1))
-    if len(wordy) < 2:
+    if not (wordy > 2).any():
         return [block]
-    header, cuts = int(wordy[0]), [0]
-    for at in wordy[1:][_heads_figures(sheet, block, wordy[1:])]:
+    header, cuts = max(headers.locate(sheet, block)[1] - 1, 0), [0]
+    for at in wordy[_heads_figures(sheet, block, wordy)]:
         title = int(sheet.filled[block[at - 1]] == 1 and not figured[at - 1])
         if at - title - header > 2 and _is_new_header(sheet, block[header:at], block[at:], bool(title)):
             cuts.append(at - title)

@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 # Kinds from NUMBER up are figures. A year is a kind of its own because it so often heads a column.
 EMPTY, MISSING, TEXT, NUMBER, YEAR, DATE, BOOLEAN = range(7)
 SPACE = " \t\r\n\x1a\u00a0\u202f\u3000\ufeff\u200b"
+SLICE = 500_000
 LARGE = 20_000  # Rows from which threads and dictionaries repay their cost.
 
 
@@ -32,7 +33,9 @@ def each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> li
 
 
 def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_trim(cells, SPACE)
+    """A chunk that has nothing to lose is not copied."""
+    pairs = ((chunk, pc.utf8_trim(chunk, SPACE)) for chunk in cells.chunks)
+    return pa.chunked_array([chunk if short.equals(chunk) else short for chunk, short in pairs], cells.type)
 
 
 def array(values: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
@@ -46,7 +49,16 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> Mask:
 
 def keep(cells: pa.ChunkedArray, wanted: Mask) -> pa.ChunkedArray:
     """The same column, null where it is not wanted."""
-    return cells if wanted.all() else pc.if_else(pa.array(wanted), cells, None)
+    if wanted.all():
+        return cells
+    chunks, start = [], 0
+    for chunk in cells.chunks:  # Only the bitmap of nulls is new; the text is shared.
+        valid = np.zeros(chunk.offset + len(chunk), bool)
+        valid[chunk.offset :] = wanted[start : start + len(chunk)] & array(chunk.is_valid())
+        buffers = [pa.py_buffer(np.packbits(valid, bitorder="little")), *chunk.buffers()[1:]]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
+        start += len(chunk)
+    return pa.chunked_array(chunks, cells.type)
 
 
 def pick(cells: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
@@ -70,7 +82,9 @@ def spread(cells: pa.ChunkedArray, count: int = 40) -> list[str]:
 
 
 def by_value(cells: pa.ChunkedArray, work: Callable[[pa.ChunkedArray], NDArray[Any]]) -> NDArray[Any]:
-    """`work(cells)`, done once for each distinct value when a long column repeats itself."""
+    """`work(cells)`, in slices that bound its memory, and once for each distinct value where they repeat."""
+    if len(cells) > SLICE:
+        return np.concatenate([by_value(cells[at : at + SLICE], work) for at in range(0, len(cells), SLICE)])
     if len(cells) < LARGE or len(pc.unique(cells[:LARGE])) > LARGE // 4:
         return work(cells)
     encoded = pc.dictionary_encode(cells, null_encoding="encode")

@@ -1,5 +1,7 @@
 """The tables of one grid, each with its title, notes and totals set apart."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
@@ -36,21 +38,20 @@ def _table(grid: Grid, region: Region) -> Found:
     body = body[~repeats]
     aside = strays.notes(sheet, body, int(region.used.sum()))
     body, inside = body[~aside], [sheet.said(row) for row in body[aside]]
+    opens = strays.headings(sheet, body)
+    body, headings = body[~opens], body[opens]
     used = np.flatnonzero(sheet.used(header) | sheet.used(body))
     names = naming.names(sheet, header, used)
-    table = _typed(grid, sheet, body, used, names)
+    typed = partial(_typed, grid, sheet, used, names, headings)
+    table = typed(body)
     summed = totals.find(sheet, body, [verdict.values for verdict in table.verdicts if _is_number(verdict)])
     doubtful = body[summed.doubtful]
     if len(summed.rows):  # A total's label may have been all that kept a column from its type.
         del table
         total_rows, body = body[summed.rows], np.delete(body, summed.rows)
-        table = _typed(grid, sheet, body, used, names)
-        table.totals = _typed(grid, sheet, total_rows, used, names)
-    title = [line for line in region.above if len(line) == 1 and not blocks.reads_as_note(line[0])]
-    title = title[:1] + title[1:][-1:]
-    table.title = ": ".join(filter(None, [grid.title, *(line[0] for line in title)])) or None
-    table.notes = [*(line for line in region.above if line not in title), *inside, *region.below]
-    table.name, table.page = grid.name, grid.page
+        table = typed(body)
+        table.totals = typed(total_rows)
+    _caption(table, grid, region, inside)
     table.oddities = [
         *grid.oddities,
         *_oddities(sheet, header, body, doubtful, int(repeats.sum()), len(used)),
@@ -60,11 +61,20 @@ def _table(grid: Grid, region: Region) -> Found:
     return table
 
 
+def _caption(table: Found, grid: Grid, region: Region, inside: list[layout.Line]) -> None:
+    """The first and the nearest of the lone lines above a table are its title; the rest are notes."""
+    title = [line for line in region.above if len(line) == 1 and not blocks.reads_as_note(line[0])]
+    title = title[:1] + title[1:][-1:]
+    table.title = ": ".join(filter(None, [grid.title, *(line[0] for line in title)])) or None
+    table.notes = [*(line for line in region.above if line not in title), *inside, *region.below]
+    table.name, table.page = grid.name, grid.page
+
+
 def _is_number(verdict: Verdict) -> bool:
     return verdict.values is not None and verdict.values.type in (pa.int64(), pa.float64())
 
 
-def _typed(grid: Grid, sheet: Sheet, rows: Rows, used: Rows, names: list[str]) -> Found:
+def _typed(grid: Grid, sheet: Sheet, used: Rows, names: list[str], headings: Rows, rows: Rows) -> Found:
     def judge(index: int) -> tuple[pa.ChunkedArray, pa.ChunkedArray | None, Verdict]:
         cells = columns.blank_as_null(pick(sheet.columns[used[index]], rows))
         stored = pick(grid.stored[sheet.left + used[index]], rows) if grid.stored else None
@@ -72,7 +82,14 @@ def _typed(grid: Grid, sheet: Sheet, rows: Rows, used: Rows, names: list[str]) -
         return (cells if verdict.values is None or verdict.assumed else verdict.values), stored, verdict
 
     cells, stored, verdicts = zip(*each(judge, range(len(used)), len(rows)), strict=True)
-    return Found(names, list(cells), list(verdicts), list(stored))
+    if not len(headings):
+        return Found(names, list(cells), list(verdicts), list(stored))
+    labels = pa.chunked_array([[sheet.said(row)[0] for row in headings]])
+    section = labels.take(np.searchsorted(headings, rows) - 1)
+    verdict = Verdict(None, ["the heading that each row stands under"])
+    return Found(
+        naming.distinct([*names, "section"]), [*cells, section], [*verdicts, verdict], [*stored, None]
+    )
 
 
 def _oddities(sheet: Sheet, header: Rows, body: Rows, doubtful: Rows, repeats: int, width: int) -> list[str]:
@@ -108,9 +125,10 @@ def _check_lengths(table: Found, lengths: np.ndarray, sheet: Sheet, header: Rows
     longer = longer[sheet.kinds[longer, max(expected - sheet.left, 0) :].any(axis=1)]
     if len(longer):
         table.problem = (
-            f"The header has {expected} fields, but there are more in {counted(len(longer), 'row')}, first in row {longer[0] + 1}: "
-            f"{_examples(sheet, longer[:1])}. A separator without quotes may have shifted values into the wrong "
-            "columns. Correct the file, or pass lenient=True to load the rows as they are."
+            f"The header has {expected} fields, but there are more in {counted(len(longer), 'row')}, "
+            f"first in row {longer[0] + 1}: {_examples(sheet, longer[:1])}. A separator without quotes may "
+            "have shifted values into the wrong columns. Correct the file, or pass lenient=True to load the "
+            "rows as they are."
         )
     named = len(sheet.columns) - int(np.argmax(sheet.used(header)[::-1])) + sheet.left
     if len(shorter := body[lengths[body] < named]):

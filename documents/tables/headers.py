@@ -12,8 +12,9 @@ from documents.tables.spellings import CURRENCY, UNIT
 
 DEEPEST = 5
 UNITS = re.compile(
-    rf"[(\[].*[)\]]|(?:in )?(?:{CURRENCY}|{UNIT})(?:[ /].*|[kmM]|'?000s?)?|°.{{0,2}}|deg[CF]?|[kmµ]?[gmslLtVAW][²³23]?"
-    r"(?:/\w{1,3})?|h|min|[hk]?Pa|bar|k?Hz|ppm|units?|pcs|count|number|days|hours|years|percent"
+    rf"[(\[].*[)\]]|(?:in )?(?:{CURRENCY}|{UNIT})(?:[ /].*|[kmM]|'?000s?)?|°.{{0,2}}|deg[CF]?"
+    r"|[kmµ]?[gmslLtVAW][²³23]?(?:/\w{1,3})?|h|min|[hk]?Pa|bar|k?Hz|ppm"
+    r"|units?|pcs|count|number|days|hours|years|percent"
 )
 
 
@@ -63,6 +64,8 @@ def _lead(sheet: Sheet, rows: Rows) -> int:
     lone = 0
     while lone < len(filled) - 1 and (filled[lone] == 1 or _is_comment(sheet, rows[lone:])):
         lone += 1
+    if filled.max() == 2:
+        return lone + _pairs(sheet, rows[lone:])
     wide = lone + int(np.argmax(filled[lone:] > 2))
     if wide in (lone, len(rows) - 1) or wide - lone > 30:
         return lone
@@ -71,6 +74,16 @@ def _lead(sheet: Sheet, rows: Rows) -> int:
         return wide if not _is_data(sheet, rows[wide:], below) and (kinds[below] >= TEXT).all() else lone
     keyed = sheet.said(rows[lone])[0].endswith(":")
     return wide if keyed or (filled[wide] > 3 and not sheet.has_figures(rows[wide])) else lone
+
+
+def _pairs(sheet: Sheet, rows: Rows) -> int:
+    """Above a table of two columns, `Date, 2024-01-31` is as wide as the header."""
+    kinds = sheet.kinds[rows[:SAMPLE]]
+    for at in range(1, min(DEEPEST, len(kinds) - 1)):
+        if (kinds[at] == TEXT).sum() == 2 and (kinds[at + 1 :] == NUMBER).any(axis=1).all():
+            keyed = all(sheet.said(row)[0].endswith(":") for row in rows[:at])
+            return at if keyed or ((kinds[:at] == DATE).any() and not (kinds[at + 1 :] == DATE).any()) else 0
+    return 0
 
 
 def _is_comment(sheet: Sheet, rows: Rows) -> bool:

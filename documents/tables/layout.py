@@ -1,4 +1,4 @@
-"""Where the tables of a grid lie. Blank rows cut it into blocks; each starts a table, carries one on, or is notes."""
+"""Where the tables of a grid lie. Each block of rows starts a table, carries one on, or is notes."""
 
 import re
 from collections.abc import Iterable

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from documents.content import Mark
 from documents.tables import spellings
 from documents.tables.cells import array, by_value, matches
-from documents.tables.spellings import CURRENCY, GAP, MINUS, SCALE, SCALES, SPACER, UNIT
+from documents.tables.spellings import CURRENCY, FLAG, GAP, MINUS, SCALE, SCALES, SPACER, UNIT
 from documents.tables.verdict import Choices, Verdict, quoted
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 TWO_WAYS = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
 EXACT = 2**53
 AFFIX = re.compile(
-    rf"[^#]*#{GAP}?(?P<scale>(?:{SCALE})(?![a-zA-Zč²]))?[^#]*?(?P<unit>{UNIT})?{GAP}*[{MINUS})]?"
+    rf"[^#]*#{GAP}?(?P<scale>(?:{SCALE})(?![a-zA-Zč²]))?[^#]*?(?P<unit>{UNIT})?{GAP}*[{MINUS})]?{FLAG}"
 )
 
 
@@ -183,7 +183,7 @@ def _conversions(
     for index, affix in enumerate(affixes):
         row = int(np.argmax((forms == index) * (present.astype(np.int8) + telling)))
         text = cells[row].as_py()
-        kind = (affix.scale, affix.unit, affix.currency, "(" in text)
+        kind = (affix.scale, affix.unit, affix.currency, "(" in text, text[-1] in "*†‡")
         if any(kind):
             examples.setdefault(kind, f"{text} → {values[row].as_py()}")
     return [", ".join(list(examples.values())[:4])] if examples else []

@@ -23,11 +23,14 @@ SCALE = "|".join(sorted(SCALES, key=len, reverse=True)).replace(".", r"\.")
 UNIT = r"%|‰|kg|mg|lbs?|oz|km|cm|mm|ml|kWh|MWh|kW|°[CF]|m²|km/h|mph|ms"
 DIGITS = rf"(?:[0-9](?:[0-9.,]|{SPACER}[0-9])*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 _SIGN = rf"(?:[{MINUS}+(]{GAP}*)?"
+FLAG = r"(?: ?[*†‡]{1,3})?"  # A reference to a footnote.
 BEFORE = rf"{_SIGN}(?:(?:{CURRENCY}){GAP}*{_SIGN})?"
-AFTER = rf"(?:{GAP}?(?:{SCALE}))?(?:{GAP}*\))?(?:{GAP}*(?:{CURRENCY}|{UNIT}))?(?:{GAP}*[{MINUS})])?"
+AFTER = rf"(?:{GAP}?(?:{SCALE}))?(?:{GAP}*\))?(?:{GAP}*(?:{CURRENCY}|{UNIT}))?(?:{GAP}*[{MINUS})])?{FLAG}"
 INFINITY = r"[-+]?(?:inf|Inf|Infinity)"
 # A second point or comma must start a group of three, or dotted dates would pass for numbers.
-NUMBER = rf"{BEFORE}(?:(?:[0-9]{{1,3}}(?:(?:[.,]|{SPACER})[0-9]{{2,3}})*(?:[.,]|{SPACER})[0-9]{{3}}|[0-9]+)(?:[.,][0-9]+)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"  # noqa: E501
+_BREAK = rf"(?:[.,]|{SPACER})"
+_WHOLE = rf"(?:[0-9]{{1,3}}(?:{_BREAK}[0-9]{{2,3}})*{_BREAK}[0-9]{{3}}|[0-9]+)"
+NUMBER = rf"{BEFORE}(?:{_WHOLE}(?:[.,][0-9]+)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio gen januari janeiro",

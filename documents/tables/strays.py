@@ -4,8 +4,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from documents.tables import blocks
-from documents.tables.cells import NUMBER, TEXT, Mask, Rows, array, pick
+from documents.tables.cells import DATE, NUMBER, TEXT, Mask, Rows, array, matches, pick
 from documents.tables.sheet import SAMPLE, Sheet
+
+HEADING_STYLES = (".*:", "[A-Z][A-Z &/-]{3,}")
 
 
 def repeated_headers(sheet: Sheet, header: Rows, body: Rows) -> Mask:
@@ -34,6 +36,9 @@ def notes(sheet: Sheet, body: Rows, width: int) -> Mask:
             in_figures = bool(sheet.kinds[body[at]][figures].any()) and figures.sum() < width
             found[at] = in_figures or bool(blocks.NOTE.match(sheet.said(body[at])[0]))
     end = len(body)
+    while end > 1 and sheet.filled[body[end - 1]] < width and _is_stamp(sheet, body[end - 1], figures):
+        end -= 1
+        found[end] = True
     while end > max(1, len(body) - SAMPLE) and sparse[end - 1] and sheet.kinds[body[end - 1]].max() < NUMBER:
         end -= 1
     clear = [
@@ -42,6 +47,12 @@ def notes(sheet: Sheet, body: Rows, width: int) -> Mask:
     if clear:
         found[end if width > 3 and not sparse[:end].any() else clear[0] :] = True
     return found
+
+
+def _is_stamp(sheet: Sheet, row: int, figures: Mask) -> bool:
+    """A line such as `Generated, 2024-01-31`."""
+    dated = (sheet.kinds[row] == DATE).any() or (figures[0] and sheet.kinds[row, 0] == TEXT)
+    return bool(dated and sheet.filled[row] == 2 and blocks.NOTE.match(sheet.said(row)[0]))
 
 
 def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
@@ -56,3 +67,19 @@ def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
     return bool(
         sheet.filled[row] == 1 and (stands_out or (blocks.reads_as_note(text) and len(text) > longest))
     )
+
+
+def headings(sheet: Sheet, body: Rows) -> Mask:
+    """Labels that open sections. Without a sign such as spacing, they may be records with gaps."""
+    found = sheet.filled[body] == 1
+    at = np.flatnonzero(found)
+    if len(at) < 2 or at[0] or found[-1] or (np.diff(at) == 1).any():
+        return np.zeros(len(body), bool)
+    column = int(np.argmax(sheet.kinds[body[0]] > 0))
+    labels, others = (pick(sheet.columns[column], body[rows]) for rows in (found, ~found))
+    alike = (sheet.kinds[body[at], column] >= TEXT).all() and sheet.figure_columns(body[~found]).any()
+    spaced = all(not sheet.filled[row - 1] or blocks.names_total(sheet, row - 1) for row in body[at[1:]])
+    styled = any(
+        matches(labels, style).all() and not matches(others, style).all() for style in HEADING_STYLES
+    )
+    return found & bool(alike and (spaced or styled or not sheet.kinds[body[~found], column].any()))

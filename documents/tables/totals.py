@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from documents.tables import blocks
-from documents.tables.cells import EMPTY, TEXT, Mask, Rows, array, by_value, matches, pick
+from documents.tables.cells import EMPTY, SLICE, TEXT, Mask, Rows, array, by_value, matches, pick
 from documents.tables.sheet import Sheet
 
+FOOTER_ROWS = 8
 Floats = NDArray[np.float64]
 
 
@@ -29,25 +30,28 @@ def find(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> Totals:
     at = np.array(sorted(labels), np.intp)
     texts = pa.chunked_array([[labels[row] for row in at]], pa.string())
     bare, summary = matches(texts, blocks.BARE_TOTAL), matches(texts, blocks.SUMMARY)
-    adds_up, largest = _arithmetic(numbers, at, bare) if len(at) else (bare, bare)
+    adds_up, plausible = _arithmetic(numbers, at, bare) if len(at) else (bare, bare)
     # Labelled rows at the very end, which look unlike the records or exceed them all.
     closing = (at - np.arange(len(at)) == len(body) - len(at)) & (len(at) < len(body))
     detached = _detached(sheet, body, at, closing)
-    totals = adds_up | (closing & (detached | (bare & largest)))
+    totals = adds_up | (closing & (detached | (bare & plausible)))
     totals |= closing & summary & totals[closing].any()
     totals = _alike(texts, totals, closing)
-    rows, doubtful = at[totals], at[~totals & (bare | (closing & (largest | summary)))]
+    rows, doubtful = at[totals], at[~totals & (bare | (closing & (summary | (plausible & bool(numbers)))))]
+    rows = np.union1d(rows, _footer(sheet, body, at[bare]))
     if not len(rows):
         rows, unsure = _unlabelled(sheet, body, numbers)
-        doubtful = np.setdiff1d(np.union1d(doubtful, unsure), rows)
-    return Totals(rows, doubtful)
+        doubtful = np.union1d(doubtful, unsure)
+    return Totals(rows, np.setdiff1d(doubtful, rows))
 
 
 def _labels(sheet: Sheet, body: Rows) -> dict[int, str]:
     labels: dict[int, str] = {}
     for column, cells in enumerate(sheet.columns):
-        worded = np.flatnonzero(sheet.kinds[:, column][body] == TEXT)
-        if len(worded):
+        for start in range(0, len(body), SLICE):
+            worded = start + np.flatnonzero(sheet.kinds[:, column][body[start : start + SLICE]] == TEXT)
+            if not len(worded):
+                continue
             words = pick(cells, body[worded])
             found = by_value(words, lambda some: matches(some, blocks.TOTAL))
             labels = dict(zip(worded[found].tolist(), words.filter(found).to_pylist(), strict=True)) | labels
@@ -62,7 +66,7 @@ def _close(values: Floats, sums: Floats, count: NDArray[np.intp] | int) -> Mask:
 
 
 def _arithmetic(numbers: list[pa.ChunkedArray], at: Rows, bare: Mask) -> tuple[Mask, Mask]:
-    """Which of the labelled rows sum other rows, and which are at least as large as any of them."""
+    """Which of the labelled rows sum other rows, and which at least are of a size that a total could be."""
     agree, exceed, present = (np.zeros(len(at), int) for _ in range(3))
     for column in numbers:
         values = np.nan_to_num(array(column).astype(float), posinf=0, neginf=0)
@@ -79,13 +83,16 @@ def _arithmetic(numbers: list[pa.ChunkedArray], at: Rows, bare: Mask) -> tuple[M
             (np.full(len(at), running[-1]), np.full(len(at), others)),
         ]
         agree += np.any([_close(claimed, sums, size) & (size >= 2 - bare) for sums, size in options], axis=0)
-        exceed += np.abs(claimed) >= np.abs(values).max()
+        # A total of rates is an average, so it lies among them.
+        rest = np.delete(values, at)
+        among = (rest != np.round(rest)).any() and (claimed > rest.min()) & (claimed < rest.max())
+        exceed += (np.abs(claimed) >= np.abs(values).max()) | among
         present += claimed != 0
     return (agree > 0) & (bare | (agree * 2 >= present)), (exceed > 0) | (present == 0)
 
 
 def _detached(sheet: Sheet, body: Rows, at: Rows, closing: Mask) -> Mask:
-    """Closing rows that follow a blank one, or leave empty what every record fills, or put a word among figures."""
+    """Closing rows that follow a blank one, lack what every record has, or put a word among figures."""
     detached = np.zeros(len(at), bool)
     if closing.any():
         start = at[closing][0]
@@ -96,6 +103,15 @@ def _detached(sheet: Sheet, body: Rows, at: Rows, closing: Mask) -> Mask:
         unlike = ((kinds == EMPTY) & always & ~figures) | ((kinds == TEXT) & figures)
         detached[closing] = spaced | unlike.any(axis=1)
     return detached
+
+
+def _footer(sheet: Sheet, body: Rows, labelled: Rows) -> Rows:
+    """An invoice's last lines, from Subtotal on, which all leave out something that every item has."""
+    for start in labelled[labelled >= max(len(body) - FOOTER_ROWS, 1)]:
+        always = (sheet.kinds[body[max(0, start - 1000) : start]] != EMPTY).all(axis=0)
+        if (always & ~sheet.used(body[start:])).any() and start < labelled[-1]:
+            return np.arange(start, len(body))
+    return labelled[:0]
 
 
 def _alike(labels: pa.ChunkedArray, totals: Mask, closing: Mask) -> Mask:

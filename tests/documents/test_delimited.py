@@ -47,6 +47,7 @@ def test_the_first_accent_may_come_long_after_the_start(encoding):
         ('a\tb\n"Hi" she said\t2\n"open\t3\nx\t4\n', [['"Hi" she said', 2], ['"open', 3], ["x", 4]]),
         ('a,b\n"two\nlines",2\n', [["two\nlines", 2]]),
         ("a,b\rx,1\ry,2\r", [["x", 1], ["y", 2]]),
+        ('a,b\n="007",1\n', [["007", 1]]),
         ("a|b\nx|1\n", [["x", 1]]),
         ("a,b\n1,x;y;z\n2,p;q;r\n", [[1, "x;y;z"], [2, "p;q;r"]]),
         ("Report, 2024\nBy Ann, Bob\n\na;b\nx;1,5\ny;2,5\n", [["x", 1.5], ["y", 2.5]]),

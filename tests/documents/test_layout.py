@@ -45,6 +45,8 @@ def test_what_stands_above_the_header_is_not_data(above):
         "All cities,49,\n",
         "\nCustomers served,1200,as of March\n",
         "\x1a",
+        "Generated,2024-01-31\n",
+        ",Subtotal,9.5\n,Tax,0.5\n,Total,10\n",
     ],
 )
 def test_what_stands_below_the_last_record_is_not_data(below):
@@ -74,6 +76,7 @@ def test_what_is_set_apart_is_quoted_and_can_be_loaded():
         ("name,a,b\nZed,,\nAnn,1,2\nBob,3,4\n", 3),
         ("name,a,b\nAl,absent,sick\nAnn,1,2\nBob,3,4\nCy,5,6\n", 4),
         ("name,a,b\nAnn,1,2\nBob,3,4\nAl,absent,sick\nCy,5,6\nDi,7,8\n", 5),
+        ("name,a,b\nAl,absent,sick\nAnn,1,2\nBob,3,4\nCy,5,6\nDi,absent,sick\nEd,7,8\n", 6),
         ("name,score\n,NA\nAnn,1\nBob,2\n", 3),
         ("a,b,c,d\n1,2,3,4\n2,4,6,8\n3,6,9,12\n", 3),
         ("name,a,b\nAnn,2000,2001\nBob,35,40\nCy,7,8\n", 3),
@@ -102,7 +105,8 @@ def test_a_doubtful_total_is_pointed_out():
 
 
 def test_subtotals_and_a_total_on_top_are_set_apart():
-    text = "area,shop,n\nTotal,,100\nEast,a,10\nEast,b,20\nEast Total,,30\nWest,c,30\nWest,d,40\nWest Total,,70\n"
+    text = "area,shop,n\nTotal,,100\nEast,a,10\nEast,b,20\nEast Total,,30\n"
+    text += "West,c,30\nWest,d,40\nWest Total,,70\n"
     assert [row[2] for row in loaded(text)[1:]] == [10, 20, 30, 40]
     assert [row[2] for row in loaded(text, part="totals")[1:]] == [100, 30, 70]
 
@@ -112,8 +116,26 @@ def test_a_row_that_sums_the_others_is_a_total_under_any_name():
     assert [row[0] for row in loaded(text)[1:]] == ["Ohio", "Utah", "Iowa", "Maine"]
 
 
+def test_an_overall_rate_is_a_total_although_it_is_no_sum():
+    assert loaded("area,rate\nN,5.5%\nS,6.5%\nTotal,6.1%\n")[1:] == [["N", 5.5], ["S", 6.5]]
+
+
+def test_export_details_as_wide_as_the_table_are_not_its_header():
+    assert loaded("Report date,2024-01-31\narea,n\nN,1\nS,2\n") == [["area", "n"], ["N", 1], ["S", 2]]
+
+
 def test_a_total_label_does_not_turn_its_column_into_text():
     assert loaded("year,n\n2020,5\n2021,6\nTotal,11\n") == [["year", "n"], [2020, 5], [2021, 6]]
+
+
+def test_section_headings_become_a_column():
+    text = "item,2023,2024\nIncome,,\nSales,50,60\nRent,5,6\nTotal income,55,66\n\nCosts,,\nWages,30,35\n"
+    assert loaded(text) == [
+        ["item", "2023", "2024", "section"],
+        ["Sales", 50, 60, "Income"],
+        ["Rent", 5, 6, "Income"],
+        ["Wages", 30, 35, "Costs"],
+    ]
 
 
 def test_a_header_repeated_on_every_page_is_left_out():

@@ -18,11 +18,11 @@ def test_stored_values_come_back_exactly():
             123456789012345,
             "007",
             date(2024, 2, 1),
-            datetime(2024, 2, 1, 9, 30),
+            datetime.fromisoformat("2024-02-01 09:30"),
             True,
             time(9),
             timedelta(hours=30),
-        ],  # noqa: DTZ001
+        ],
         [1e-7, 2, "012", date(2024, 3, 1), date(2024, 3, 1), False, time(10), timedelta(minutes=1)],
     ]
     day = pd.Timestamp
@@ -113,7 +113,8 @@ def test_an_opendocument_spreadsheet_is_read():
     def cell(value):
         kind = "string" if isinstance(value, str) else "float"
         number = f' office:value="{value}"' if kind == "float" else ""
-        return f'<table:table-cell office:value-type="{kind}"{number}><text:p>{value}</text:p></table:table-cell>'
+        text = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
 
     rows = "".join(
         f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [["a", "b"], ["x", 1.125]]
