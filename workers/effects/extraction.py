@@ -1,0 +1,3 @@
+from typing import Any
+
+HANDLERS: dict[Any, Any] = {}
