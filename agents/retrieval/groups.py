@@ -41,6 +41,8 @@ def _layout(description: Description) -> object:
 def _worth_grouping(members: Sequence[Source]) -> bool:
     if len(members) == 1 or len(members) > FEW_FILES:
         return len(members) > 1
+    if len({tuple(table.title for table in member.description.tables) for member in members}) > 1:
+        return False  # A few files with their own titles may share their columns by chance.
     return sum(cost(member.description.render(member.name)) for member in members) > FEW_TOKENS
 
 

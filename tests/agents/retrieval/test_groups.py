@@ -56,3 +56,10 @@ def test_a_large_series_is_led_by_its_best_member_and_leaves_room_for_other_file
     assert set(selection.shown[:2]) == {"shops/shop_777.csv", "rent.csv"}
     assert "All 1000 files together" in selection.text
     assert "more, under 'shops/'" in selection.text
+
+
+@pytest.mark.parametrize(("titles", "blocks"), [(["Births", "Births"], 1), (["Births", "Deaths"], 2)])
+def test_a_few_large_files_are_grouped_unless_their_titles_differ(titles, blocks):
+    headers = [f"district {number}" for number in range(90)]
+    sources = [described(f"{number}.csv", *headers, title=title) for number, title in enumerate(titles)]
+    assert select("", sources, 50_000, never).text.count("<file ") == blocks
