@@ -88,7 +88,7 @@ class Bundle:
             window.validate(full=True)
             if window.nbytes > ROWS_BYTES:
                 raise ValueError("these rows are too large to show; ask for fewer")
-            rows = list(zip(*(column.to_pylist() for column in window.columns), strict=True))
+            rows = list(zip(*map(_values, window.columns), strict=True))
             plain = to_jsonable_python(rows, inf_nan_mode="null", bytes_mode="hex", fallback=str)
             return cast(list[list[JsonValue]], plain)
 
@@ -133,6 +133,16 @@ class Bundle:
         if info.file_size > JSON_BYTES:
             raise ValueError(f"{name} is too large")
         return self._archive.read(info)
+
+
+def _values(column: "pa.ChunkedArray") -> list[object]:
+    import pyarrow as pa
+
+    kind = column.type
+    if getattr(kind, "unit", None) == "ns":  # Arrow would import pandas to give these as Python values.
+        coarser = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else pa.string()
+        column = column.cast(coarser, safe=False)
+    return list(column.to_pylist())
 
 
 @contextmanager

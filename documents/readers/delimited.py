@@ -3,7 +3,7 @@
 import csv
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -59,33 +59,42 @@ def _by_arrow(path: Path, codec: str, dialect: Dialect, width: int) -> Grid | No
         others[row.number - 1] = row.text
         return "skip"
 
-    names = [str(column) for column in range(width)]
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     try:
-        with pa.OSFile(os.fsencode(path)) as source:
-            table = arrow_csv.read_csv(
-                source,
-                # Without threads, Arrow knows the number of each row that it rejects.
-                arrow_csv.ReadOptions(
-                    column_names=names,
-                    encoding=codec.removesuffix("-sig"),
-                    use_threads=False,
-                    block_size=BLOCK_BYTES,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=dialect.separator,
-                    quote_char='"' if dialect.quoted else False,
-                    escape_char="\\" if dialect.escaped else False,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=set_aside,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
+        with (
+            pa.OSFile(os.fsencode(path)) as source,
+            arrow_csv.open_csv(source, *_options(codec, dialect, width, set_aside)) as batches,
+        ):
+            # Arrow allots far more than a batch needs. Tight copies halve the memory of a large file.
+            while some := list(islice(batches, 4)):
+                for index, column in enumerate(chunks):
+                    column.append(pa.concat_arrays([batch[index] for batch in some]))
     except pa.ArrowInvalid:
         return None
-    columns = table.columns
-    del table
+    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
+    del chunks
     return _interleaved(columns, others, dialect) if others else Grid(columns)
+
+
+def _options(
+    codec: str, dialect: Dialect, width: int, set_aside: Callable[[arrow_csv.InvalidRow], str]
+) -> tuple[arrow_csv.ReadOptions, arrow_csv.ParseOptions, arrow_csv.ConvertOptions]:
+    names = [str(column) for column in range(width)]
+    return (
+        # Without threads, Arrow knows the number of each row that it rejects.
+        arrow_csv.ReadOptions(
+            column_names=names, encoding=codec.removesuffix("-sig"), use_threads=False, block_size=BLOCK_BYTES
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char='"' if dialect.quoted else False,
+            escape_char="\\" if dialect.escaped else False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
 
 
 def _interleaved(columns: list[pa.ChunkedArray], others: dict[int, str], dialect: Dialect) -> Grid:

@@ -66,6 +66,8 @@ def _array(values: list[Any]) -> pa.Array:
     try:
         if len(inner) <= 1 or inner == {int, float}:
             return pa.array(values, from_pandas=True)
+    except UnicodeEncodeError:  # Half an emoji, left by a program that cut a text short.
+        return _array(json.loads(_encodable(json.dumps(values, ensure_ascii=False))))
     except (OverflowError, pa.ArrowInvalid):  # An integer that no column of numbers holds exactly.
         if kinds == {list}:
             return _as_json(values)
@@ -74,8 +76,13 @@ def _array(values: list[Any]) -> pa.Array:
 
 def _as_json(values: list[Any]) -> pa.Array:
     return pa.array(
-        [None if value is None else json.dumps(value, ensure_ascii=False) for value in values], NESTED
+        [None if value is None else _encodable(json.dumps(value, ensure_ascii=False)) for value in values],
+        NESTED,
     )
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _as_text(values: list[Any]) -> pa.Array:

@@ -9,7 +9,7 @@ from documents import limits
 from documents.content import Grid
 from documents.excerpts import clip, counted
 from documents.tables import blocks, columns, layout, naming, strays, totals
-from documents.tables.cells import EMPTY, NUMBER, TEXT, Rows, array, classify, each, pick, trimmed
+from documents.tables.cells import EMPTY, NUMBER, TEXT, Mask, Rows, array, classify, each, pick, trimmed
 from documents.tables.found import Found
 from documents.tables.layout import Region
 from documents.tables.sheet import Sheet
@@ -35,11 +35,11 @@ def tables(grid: Grid) -> list[Found]:
 def _table(grid: Grid, region: Region) -> Found:
     sheet, header, body = region.sheet, region.header, region.body
     repeats = strays.repeated_headers(sheet, header, body)
-    body = body[~repeats]
+    body = _without(body, repeats)
     aside = strays.notes(sheet, body, int(region.used.sum()))
-    body, inside = body[~aside], [sheet.said(row) for row in body[aside]]
+    body, inside = _without(body, aside), [sheet.said(row) for row in body[aside]]
     opens = strays.headings(sheet, body)
-    body, headings = body[~opens], body[opens]
+    body, headings = _without(body, opens), body[opens]
     used = np.flatnonzero(sheet.used(header) | sheet.used(body))
     names = naming.names(sheet, header, used)
     typed = partial(_typed, grid, sheet, used, names, headings)
@@ -59,6 +59,10 @@ def _table(grid: Grid, region: Region) -> Found:
     if grid.lengths is not None and len(header):
         _check_lengths(table, grid.lengths, sheet, header, body)
     return table
+
+
+def _without(rows: Rows, unwanted: Mask) -> Rows:
+    return rows[~unwanted] if unwanted.any() else rows
 
 
 def _caption(table: Found, grid: Grid, region: Region, inside: list[layout.Line]) -> None:

@@ -25,7 +25,7 @@ class Region:
 
     @property
     def body(self) -> Rows:
-        return np.concatenate(self.pieces)
+        return np.concatenate(self.pieces) if len(self.pieces) > 1 else self.pieces[0]
 
     @property
     def sample(self) -> Rows:

@@ -79,6 +79,11 @@ def test_json_keeps_what_it_typed_and_reads_what_was_formatted():
     ]
 
 
+def test_half_an_emoji_does_not_spoil_a_file():
+    text = r'[{"a": "cut \ud83d", "b": [{"c": "\ud83d"}]}]'
+    assert loaded(text, name="t.json")[1] == ["cut ?", [{"c": "?"}]]
+
+
 def test_late_records_may_change_a_type_or_add_a_column(monkeypatch):
     monkeypatch.setattr(records, "BATCH", 2)
     rows = [{"a": 1, "l": []}, {"a": 2, "l": []}, {"a": 2.5, "l": [1]}, {}, {"c": True}]
