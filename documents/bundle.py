@@ -1,8 +1,8 @@
 """Reading a bundle: the one file in which the sandbox hands over all that it read from another.
 
 It is an uncompressed zip. `description`, `catalog`, `pages/N` and `words/N` are JSON; `data/I` and the
-other parts of table I are Arrow files; `members/I` are bytes. A parser that a file has taken over could have
-written it, so every read is bounded and validated.
+other parts of table I are Arrow streams; `members/I` are bytes. A parser that a file has taken over could
+have written it, so every read is bounded and validated.
 """
 
 import os
@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, cast
 
 from pydantic import JsonValue, TypeAdapter
-from pydantic_core import to_jsonable_python
 
 from documents import limits
 from documents.models import Description, Model, Page, Word
@@ -36,7 +35,6 @@ CATALOG = TypeAdapter(list[Entry])
 WORDS = TypeAdapter(list[Word])
 LOCAL_HEADER = struct.Struct("<26xHH")  # Ends with the lengths of the name and of the extra field.
 JSON_BYTES = 32 * limits.MIB
-ROWS_BYTES = 64 * limits.MIB
 
 
 class BadBundle(ValueError):
@@ -80,31 +78,17 @@ class Bundle:
         """Dates come as ISO text, and a missing value or NaN as None."""
         if not 0 <= table_index < self.description.table_count:
             raise IndexError(f"There is no table {table_index}: the file has {self.description.table_count}.")
+        from documents import windows
+
         with _checked():
-            table = self.arrow("data", table_index)
-            if table is None:
-                raise ValueError("a table is missing")
-            window = table.slice(max(offset, 0), max(limit, 0))
-            window.validate(full=True)
-            if window.nbytes > ROWS_BYTES:
-                raise ValueError("these rows are too large to show; ask for fewer")
-            rows = list(zip(*map(_values, window.columns), strict=True))
-            plain = to_jsonable_python(rows, inf_nan_mode="null", bytes_mode="hex", fallback=str)
-            return cast(list[list[JsonValue]], plain)
+            return windows.rows(self._mapped(f"data/{table_index}"), max(offset, 0), max(limit, 0))
 
     def arrow(self, part: str, table_index: int) -> "pa.Table | None":
-        """A memory-mapped table, whose values are not validated."""
+        """A memory-mapped table. It is not validated, so it is only for use inside the sandbox."""
         import pyarrow as pa
 
         name = f"{part}/{table_index}"
-        if name not in self._archive.NameToInfo:
-            return None
-        info = self._stored(name)
-        with pa.memory_map(str(self._path)) as mapped:
-            lengths = LOCAL_HEADER.unpack(mapped.read_at(LOCAL_HEADER.size, info.header_offset))
-            mapped.seek(info.header_offset + LOCAL_HEADER.size + sum(lengths))
-            options = pa.ipc.IpcReadOptions(use_threads=False)
-            return pa.ipc.open_file(mapped.read_buffer(info.file_size), options=options).read_all()
+        return pa.ipc.open_stream(self._mapped(name)).read_all() if name in self._archive.NameToInfo else None
 
     def open_member(self, name: str) -> BinaryIO:
         if name not in self.description.members:
@@ -128,21 +112,20 @@ class Bundle:
             raise ValueError(f"{name} is compressed")
         return info
 
+    def _mapped(self, name: str) -> "pa.Buffer":
+        import pyarrow as pa
+
+        info = self._stored(name)
+        with pa.memory_map(str(self._path)) as mapped:
+            lengths = LOCAL_HEADER.unpack(mapped.read_at(LOCAL_HEADER.size, info.header_offset))
+            mapped.seek(info.header_offset + LOCAL_HEADER.size + sum(lengths))
+            return mapped.read_buffer(info.file_size)
+
     def _json(self, name: str) -> bytes:
         info = self._stored(name)
         if info.file_size > JSON_BYTES:
             raise ValueError(f"{name} is too large")
         return self._archive.read(info)
-
-
-def _values(column: "pa.ChunkedArray") -> list[object]:
-    import pyarrow as pa
-
-    kind = column.type
-    if getattr(kind, "unit", None) == "ns":  # Arrow would import pandas to give these as Python values.
-        coarser = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else pa.string()
-        column = column.cast(coarser, safe=False)
-    return list(column.to_pylist())
 
 
 @contextmanager

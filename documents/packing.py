@@ -34,7 +34,7 @@ def pack(out: str, description: Description, content: Content, tables: list[Foun
             for part, table in parts(found).items():
                 with (
                     _aligned(archive, f"{part}/{index}") as sink,
-                    pa.ipc.new_file(sink, table.schema) as writer,
+                    pa.ipc.new_stream(sink, table.schema) as writer,
                 ):
                     writer.write_table(table, BATCH_ROWS)
         for index, member in enumerate(content.members):

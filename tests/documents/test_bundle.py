@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from documents import limits, load_table, load_text, loading, readers
@@ -50,7 +51,9 @@ def test_a_cached_frame_is_ordinary_and_writable():
 
 
 def test_rows_are_paged_as_json_without_pandas():
-    lines = "".join(f"{row},2024-01-31 10:00,{'inf' if row == 70_000 else 1.5}\n" for row in range(70_002))
+    lines = "".join(
+        f"{row},2024-01-31 11:00+01:00,{'inf' if row == 70_000 else 1.5}\n" for row in range(70_002)
+    )
     cache(write("t.csv", "n,at,x\n" + lines))
     script = """
 import json, sys
@@ -63,7 +66,7 @@ with Bundle(".readings/t.csv") as bundle:
 assert "pandas" not in sys.modules
 """
     rows = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert rows == [[70_000, "2024-01-31T10:00:00", None], [70_001, "2024-01-31T10:00:00", 1.5]]
+    assert rows == [[70_000, "2024-01-31T10:00:00Z", None], [70_001, "2024-01-31T10:00:00Z", 1.5]]
 
 
 def test_preloading_starts_no_thread():
@@ -111,6 +114,19 @@ def test_a_bundle_that_no_reader_would_write_is_rejected(description, compressio
         archive.writestr("description", description)
     with pytest.raises(BadBundle):
         Bundle("b")
+
+
+def test_a_compressed_table_is_rejected():
+    table, stream = pa.table({"a": [1]}), io.BytesIO()
+    with pa.ipc.new_stream(
+        stream, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")
+    ) as writer:
+        writer.write_table(table)
+    with zipfile.ZipFile("b", "w") as archive:
+        archive.writestr("description", '{"format": "csv", "table_count": 1}')
+        archive.writestr("data/0", stream.getvalue())
+    with Bundle("b") as bundle, pytest.raises(BadBundle, match="compressed"):
+        bundle.rows(0, 0, 1)
 
 
 def test_a_damaged_table_is_rejected():
