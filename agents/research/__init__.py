@@ -1,0 +1,1 @@
+"""The `research` kind: sub-questions as parallel analyses, and a report whose citations are checked."""

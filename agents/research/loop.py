@@ -1,5 +1,123 @@
-from typing import Any
+"""The research loop. A spawn runs each pending sub-question as an analysis.
 
-from agents.machine import Kind
+analyze ─> divide ─(spawn)─> gather ─> write ─> conclude
+             ^                         │ │ ^
+             │                         │ └─┘ once, to mend what the checks refused
+             └─── for each refinement ─┘
+"""
 
-KINDS: list[Kind[Any]] = []
+from agents.effects import DescribeFiles, ReadChildren, StepFailed
+from agents.machine import Child, Finish, Go, Kind, Limits, Outcome, Phase, Ports, Spawn, always
+from agents.research import checks, roles
+from agents.research.report import result_of
+from agents.research.state import Refused, Research
+from datamill.models.events import FilesSelected
+from datamill.models.research import AnswersGathered, QuestionsAsked, ReportChecked, SubQuestion
+from datamill.models.runs import SOME_FAILED, Budget, RunError
+
+SMALLEST_CONTEXT_SHARE = 1 / 16
+FAULTS_SHOWN = 30
+# The operator's default is the most that one hard question may cost. Sub-questions are plainer.
+ANALYSES_A_DEFAULT_BUDGET = 4
+
+
+def analyze(state: Research, ports: Ports) -> Outcome:
+    topic = "\n".join([state.question, *ports.guidance])
+    survey = ports.perform(DescribeFiles(question=topic, share=state.context_share))
+    ports.emit(FilesSelected(**dict(survey)))
+    state.context = survey.context
+    return Go(then="divide")
+
+
+def divide(state: Research, ports: Ports) -> Outcome:
+    try:
+        questions = roles.generator(state, ports)
+    except StepFailed as failed:
+        if failed.error.code != "prompt_too_long" or state.context_share <= SMALLEST_CONTEXT_SHARE:
+            raise
+        state.context_share /= 4
+        return Go(then="analyze")
+    if not questions:
+        state.rounds = state.refinements + 1
+        return Go(then="conclude")
+    state.rounds += 1
+    numbered = enumerate(questions, len(state.sub_questions) + 1)
+    state.sub_questions += [SubQuestion(number=number, question=question) for number, question in numbered]
+    return _spawn(state, ports)
+
+
+def gather(state: Research, ports: Ports) -> Outcome:
+    awaited = [each.number for each in state.having("pending")]
+    state.take_in(ports.perform(ReadChildren()).runs)
+    statuses = {number: state.sub_questions[number - 1].status for number in awaited}
+    ports.emit(AnswersGathered(statuses=statuses))
+    return Go(then="write") if "verified" in statuses.values() else _next_round(state)
+
+
+def write(state: Research, ports: Ports) -> Outcome:
+    text = roles.writer(state, ports)
+    state.draft, passed, faults = checks.check(text, state, ports.guidance)
+    ports.emit(ReportChecked(passed=passed, refused=len(faults)))
+    if faults and not state.refused:
+        state.refused = Refused(text=text, faults=faults[:FAULTS_SHOWN])
+        return Go(then="write")
+    state.refused = None
+    return _next_round(state)
+
+
+def conclude(state: Research, ports: Ports) -> Outcome:
+    """A retry of the run comes here again, and asks the sub-questions that went wrong once more."""
+    wrong = state.having("failed", "unverified")
+    if state.concluded:
+        state.concluded = False
+        for each in wrong:
+            state.sub_questions[each.number - 1] = SubQuestion(number=each.number, question=each.question)
+        return _spawn(state, ports)
+    state.concluded = True
+    result = result_of(state).model_dump(mode="json")
+    if state.having("verified"):
+        return Finish(result=result, stop_reason=SOME_FAILED if wrong else "completed")
+    if not wrong:
+        return Finish(result=result, stop_reason="unanswerable")
+    message = "No sub-question got a verified answer. Read their runs for the cause, then retry."
+    return Finish(result=result, error=RunError(code="nothing_verified", message=message))
+
+
+def budget(state: Research, defaults: Limits, _files: int) -> Budget:
+    analyses = state.breadth + state.refinements * roles.most_questions(state, first=False)
+    return Budget(
+        max_cost_usd=min(defaults.max_cost_usd * (1 + analyses / ANALYSES_A_DEFAULT_BUDGET), 1_000_000),
+        max_rounds=state.refinements + 1 if defaults.max_rounds <= state.refinements else None,
+    )
+
+
+def _spawn(state: Research, ports: Ports) -> Outcome:
+    pending = state.having("pending")
+    ports.emit(QuestionsAsked(questions={each.number: each.question for each in pending}))
+    children = [Child(kind="analysis", input={"question": each.question}) for each in pending]
+    return Spawn(children=children, may_ask=False, then="gather")
+
+
+def _next_round(state: Research) -> Outcome:
+    return Go(then="divide" if state.rounds <= state.refinements else "conclude")
+
+
+RESEARCH = Kind(
+    name="research",
+    state=Research,
+    phases={
+        "analyze": Phase("compute", analyze),
+        "divide": Phase("think", divide),
+        "gather": Phase("think", gather),
+        "write": Phase("think", write),
+        "conclude": Phase("think", conclude),
+    },
+    iteration=("divide", "gather", "write"),
+    title=lambda state: state.question,
+    needs_model=always,
+    needs_files=always,
+    budget=budget,
+    shows_progress=True,
+    work_so_far=result_of,
+)
+KINDS = [RESEARCH]
