@@ -1,0 +1,53 @@
+"""A workspace's saved workflow definitions and profiles, by name."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+from uuid import UUID
+
+from datamill.errors import DatamillError
+from datamill.models.base import Page
+from datamill.models.workflows import ModelTier, Profile, SavedItem, SavedWorkflow, SaveProfile, SaveWorkflow
+from datamill.transport import Transport
+
+Item = TypeVar("Item", bound=SavedItem)
+
+
+class Saved:
+    """Saving under a name that is taken replaces what had it. Runs that have started are not changed."""
+
+    def __init__(self, transport: Transport, workspace_id: UUID | None) -> None:
+        self._transport, self._here = transport, {"workspace_id": workspace_id}
+
+    def save_workflow(self, name: str, definition: Any) -> SavedWorkflow:
+        body = SaveWorkflow.model_validate({"name": name, "definition": definition, **self._here})
+        return self._transport.call(SavedWorkflow, "POST", "/api/workflows", body, repeatable=True)
+
+    def workflows(self) -> Iterator[SavedWorkflow]:
+        return self._transport.each(Page[SavedWorkflow], "/api/workflows", self._here)
+
+    def workflow(self, name: str) -> SavedWorkflow:
+        return self._named(Page[SavedWorkflow], "workflow", name)
+
+    def delete_workflow(self, name: str) -> None:
+        self._transport.send("DELETE", f"/api/workflows/{self.workflow(name).id}")
+
+    def save_profile(
+        self, name: str, instructions: str | None = None, model_tier: ModelTier | None = None
+    ) -> Profile:
+        given = {"name": name, "instructions": instructions, "model_tier": model_tier}
+        body = SaveProfile.model_validate(given | self._here)
+        return self._transport.call(Profile, "POST", "/api/profiles", body, repeatable=True)
+
+    def profiles(self) -> Iterator[Profile]:
+        return self._transport.each(Page[Profile], "/api/profiles", self._here)
+
+    def profile(self, name: str) -> Profile:
+        return self._named(Page[Profile], "profile", name)
+
+    def delete_profile(self, name: str) -> None:
+        self._transport.send("DELETE", f"/api/profiles/{self.profile(name).id}")
+
+    def _named(self, page: type[Page[Item]], noun: str, name: str) -> Item:
+        if found := next(self._transport.each(page, f"/api/{noun}s", self._here | {"name": name}), None):
+            return found
+        raise DatamillError(f"No {noun} is saved as {name!r} in this workspace. Check the name.")

@@ -1,0 +1,53 @@
+"""Checking a workflow when it is submitted or saved."""
+
+from typing import Any
+from uuid import UUID
+
+from agents.workflow.patterns import Unrunnable, lay_out
+from agents.workflow.planning import make_plan, steps_of
+from agents.workflow.state import Plan
+from datamill.models.workflows import FILES_UNREAD, Definition, SavedWorkflow, SaveWorkflow, WorkflowRequest
+from store.database import Connection
+from store.errors import Invalid
+from store.saved import PROFILES, WORKFLOWS
+
+
+def workflow_input(connection: Connection, workspace_id: UUID, request: WorkflowRequest) -> dict[str, Any]:
+    """The run's own copy of everything that the request names, which later edits cannot change."""
+    definition, title = request.definition, None
+    if isinstance(definition, str):
+        definition, title = _saved(connection, workspace_id, definition), definition
+    names = {step.agent_profile for step in steps_of(definition) if step.agent_profile}
+    try:
+        plan = make_plan(definition, request.variables, PROFILES.find(connection, workspace_id, names), title)
+    except Unrunnable as fault:
+        raise Invalid(str(fault)) from None
+    _check_all_is_used(request, plan)
+    return plan.model_dump(mode="json", exclude_defaults=True)
+
+
+def save_workflow(connection: Connection, workspace_id: UUID, request: SaveWorkflow) -> SavedWorkflow:
+    """Its profiles and variables are looked up each time that it is run."""
+    try:
+        lay_out(request.definition)
+    except Unrunnable as fault:
+        raise Invalid(str(fault)) from None
+    definition = request.definition.model_dump(by_alias=True, exclude_defaults=True)
+    return WORKFLOWS.save(connection, workspace_id, request.name, {"definition": definition})
+
+
+def _saved(connection: Connection, workspace_id: UUID, name: str) -> Definition:
+    if not (found := WORKFLOWS.find(connection, workspace_id, [name])):
+        raise Invalid(f"No workflow is saved as {name!r} in this workspace. Save it, or check the name.")
+    return Definition.model_validate(found[name].definition)
+
+
+def _check_all_is_used(request: WorkflowRequest, plan: Plan) -> None:
+    if request.file_ids and not plan.reads_files:
+        raise Invalid(FILES_UNREAD)
+    for step in plan.steps:
+        if request.model and step.tier:
+            raise Invalid(
+                f"The profile of step {step.id!r} sets a model tier, which `model` would override. "
+                "Leave out one of them."
+            )
