@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from agents.analysis.loop import ANALYSIS
+from agents.batch import BATCH, PARSE
 from agents.extraction import loop as extraction
 from agents.machine import Kind
 from agents.replay import REPLAY
@@ -28,4 +29,4 @@ def load_plugins(modules: list[str]) -> None:
             raise SetupError(f"DATAMILL_PLUGINS names {module}, which cannot be imported: {error}") from None
 
 
-register(ANALYSIS, SCRIPT, REPLAY, *research.KINDS, *workflow.KINDS, *extraction.KINDS)
+register(ANALYSIS, SCRIPT, REPLAY, BATCH, PARSE, *research.KINDS, *workflow.KINDS, *extraction.KINDS)

@@ -42,12 +42,13 @@ class Go(BaseModel):
 
 
 class Child(BaseModel):
-    """It sees the parent's files unless some are named. Its money comes from the root's budget."""
+    """It has the parent's files and guidance unless others are given, and spends the root's money."""
 
     kind: str
     input: dict[str, Any]
     id: UUID | None = None
     files: list[str] | None = None
+    guidance: list[str] | None = None
     budget: Budget = Budget()
 
 
@@ -120,6 +121,7 @@ class Kind(Generic[State]):
     iteration: Sequence[str] = ()
     needs_model: Callable[[State], bool] = lambda _: False
     needs_files: Callable[[State], bool] = lambda _: False
+    takes_files: bool = False  # It is given the files although it does not need any.
     budget: Callable[[State, Limits, int], Budget] = lambda *_: Budget()
     shows_progress: bool = False
     work_so_far: Callable[[State], BaseModel | None] = lambda _: None

@@ -23,5 +23,9 @@ def execute(state: Script, ports: Ports) -> Outcome:
 
 
 SCRIPT = Kind(
-    name="script", state=Script, phases={"execute": Phase("compute", execute)}, title=lambda state: state.code
+    name="script",
+    state=Script,
+    phases={"execute": Phase("compute", execute)},
+    title=lambda state: state.code,
+    takes_files=True,
 )

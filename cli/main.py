@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cli.commands import accounts, files, research, runs, serving, steering, workflows
+from cli.commands import accounts, batches, files, research, runs, serving, steering, workflows
 from cli.embedded.errors import EmbeddedError
 from config.errors import SetupError
 from datamill.errors import DatamillError
@@ -46,7 +46,7 @@ def datamill() -> None:
     """Turn piles of files into checked answers."""
 
 
-for module in (accounts, files, research, runs, serving, steering, workflows):
+for module in (accounts, batches, files, research, runs, serving, steering, workflows):
     for command in module.COMMANDS:
         datamill.add_command(command)
 

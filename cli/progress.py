@@ -1,7 +1,10 @@
 """Live progress: uploads, and a run's rounds, phases and cost."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from textwrap import shorten
 
 from cli import kinds
@@ -17,8 +20,14 @@ LINE_CHARACTERS = 220
 LARGE_UPLOAD_BYTES = 20 << 20
 
 
-def upload(client: Client, paths: Sequence[StrPath]) -> list[File]:
-    if not (files := named_files(paths)):
+def upload(
+    client: Client, paths: Sequence[StrPath], resume: bool = False, besides: Path | None = None
+) -> list[File]:
+    """`besides` is the command's own output, which an earlier try may have left among the inputs."""
+    files = named_files(paths)
+    if besides and besides.exists():
+        files = {name: path for name, path in files.items() if not path.samefile(besides)}
+    if not files:
         raise DatamillError(f"There is no file in {', '.join(map(str, paths))}, hidden ones aside.")
     total, sent, shown = sum(path.stat().st_size for path in files.values()), 0, 0.0
     title = f"Uploading {len(files):,} file(s)"
@@ -31,12 +40,18 @@ def upload(client: Client, paths: Sequence[StrPath]) -> list[File]:
                 update(f"{title}: {sent / 1e6:,.1f} of {total / 1e6:,.1f} MB")
                 shown = time.monotonic()
 
-        return client.upload(*paths, progress=advance)
+        return client.upload_as(files, advance, resume)
 
 
 def follow(client: Client, run: Run, after: int = 0) -> Run:
     """Show the run's events until it ends, is paused or needs a person."""
     note(f"Run {run.id}", "dim")
+    with (kinds.part(run.kind, "watcher") or partial(_step_by_step, run))() as show:
+        return client.wait(run.id, show, after)
+
+
+@contextmanager
+def _step_by_step(run: Run) -> Iterator[Callable[[Event], None]]:
     remark_on = kinds.part(run.kind, "remark") or (lambda _: None)
     remarks: list[tuple[str, str]] = []
     with busy(f"{run.status}: {run.phase}", logged=False) as update:
@@ -56,4 +71,4 @@ def follow(client: Client, run: Run, after: int = 0) -> Run:
             for warning in data.get("warnings", []):
                 note(warning, "yellow")
 
-        return client.wait(run.id, show, after)
+        yield show

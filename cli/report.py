@@ -18,7 +18,7 @@ def report(client: Client, run: Run, *, as_json: bool, out: Path | None = None) 
         say(run.model_dump_json(indent=2))
     elif run.result and (show := kinds.part(run.kind, "show")):
         show(run)
-    if saved := _save(client, run, out or OUTPUT_FOLDER / str(run.id)):
+    if saved := (kinds.part(run.kind, "save") or _save)(client, run, out or OUTPUT_FOLDER / str(run.id)):
         note("\n".join(["Saved:", *(f"  {path}" for path in saved[:20])]))
         if len(saved) > 20:
             note(f"  and {len(saved) - 20} more")

@@ -81,14 +81,19 @@ class Shelf(NamedTuple):
         unfinished = update(readings).where(*self._among(keys), readings.c.description.is_(None))
         connection.execute(unfinished.values(due_at=func.now() + lasting))
 
-    def put(self, connection: Connection, done: Mapping[Key, Reading]) -> None:
+    def put(self, connection: Connection, done: Mapping[Key, Reading], with_ocr: bool) -> None:
         for key, reading in done.items():
             values = {
                 "description": storable(reading.description),
                 "bundle": reading.bundle,
+                "wants_ocr": bool(reading.description["unreadable_pages"]) and not with_ocr,
                 "due_at": None if reading.bundle else func.now() + CRASH,
             }
             connection.execute(update(readings).filter_by(**self._asdict(), **key._asdict()).values(values))
+
+
+def forget_wanting_ocr(connection: Connection) -> None:
+    connection.execute(delete(readings).where(readings.c.wants_ocr))
 
 
 def put_members(

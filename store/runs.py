@@ -31,6 +31,7 @@ class NewRun(BaseModel):
     queue: str
     state: dict[str, Any]
     state_version: int
+    result: dict[str, Any] | None = None
     guidance: list[str] = []
     max_rounds: int
     max_steps: int

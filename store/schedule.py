@@ -80,6 +80,21 @@ def cancellable(connection: Connection, limit: int, under: UUID | None = None) -
     return [Stalled._make(row) for row in query(connection, "cancellable", limit=limit, under=under)]
 
 
+def charge_parents(connection: Connection, seconds: float) -> dict[UUID, float]:
+    """Count these seconds for every run that has a descendant at work. Gives the roots past their limits."""
+    return {
+        row.id: row.max_seconds
+        for row in query(connection, "charge_parents", seconds=seconds)
+        if row.out_of_time
+    }
+
+
+def running_parents(connection: Connection, kind: str) -> dict[UUID, float]:
+    """What each has cost so far."""
+    waiting = select(runs.c.id, runs.c.cost_usd).where(text("schedule = 'children'"))
+    return dict(connection.execute(waiting.filter_by(kind=kind, status="running")).all())
+
+
 def heartbeat(connection: Connection, worker_id: UUID, queue: str, slots: int) -> bool:
     """Count this worker's slots for a while longer. True when it is the oldest, which sweeps."""
     worker = {"id": worker_id, "queue": queue, "slots": slots}

@@ -93,6 +93,10 @@ def hold_for_time(connection: Connection, root_id: UUID, waiting: RunWaiting) ->
     return amend(connection, root_id, waiting, *when, flag="wait", **until)
 
 
+def tell_while_waiting(connection: Connection, run_id: UUID, payload: Payload) -> Event | None:
+    return amend(connection, run_id, payload, runs.c.schedule == "children", runs.c.status == "running")
+
+
 def end_waits(connection: Connection) -> None:
     due = select(runs.c.id).where(_flagged("wait"), runs.c.due_at < func.now())
     free = due.with_for_update(skip_locked=True, key_share=True)
@@ -107,7 +111,7 @@ def decide(connection: Connection, run_id: UUID, decision: Decision, seen_seq: i
             **decision.budget.model_dump(exclude_none=True),
             "flag": None,
             "status": "running",
-            **dict.fromkeys(["stop_reason", "pending", "result"]),
+            **dict.fromkeys(["stop_reason", "pending"]),
             "schedule": case((runs.c.schedule == "person", "backlog"), else_=runs.c.schedule),
         }
     if decision.note:
@@ -121,6 +125,6 @@ def decide(connection: Connection, run_id: UUID, decision: Decision, seen_seq: i
 
 
 def retry(connection: Connection, run_id: UUID, seen_seq: int) -> Event | None:
-    cleared = dict.fromkeys(["stop_reason", "error", "result", "finished_at"])
+    cleared = dict.fromkeys(["stop_reason", "error", "finished_at"])
     again = {"status": "running", "schedule": "backlog", "lost_leases": 0}
     return amend(connection, run_id, RunRetried(), runs.c.last_seq == seen_seq, **cleared, **again)

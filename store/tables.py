@@ -142,6 +142,8 @@ readings = Table(
     Column("bundle", Text),  # none when the reader crashed
     Column("description", Json),  # none while the file is being read
     Column("due_at", Time),  # when an unfinished or crashed reading may be tried again
+    _required("wants_ocr", Boolean, "false"),
+    Index("readings_wanting_ocr", "workspace_id", postgresql_where=text("wants_ocr")),
     _in_workspace("sha256", "blobs", "sha256", ondelete="CASCADE"),
     *_keeps_blob("readings", "bundle"),
 )
@@ -230,7 +232,7 @@ for _name, _columns, _where in [
     ("children", ["parent_id", "id"], "parent_id IS NOT NULL"),
     ("queued", ["user_id"], "status = 'queued' AND parent_id IS NULL"),
     ("backlog", ["user_id", "turn", "id"], "schedule = 'backlog'"),
-    ("active", ["schedule", "user_id"], "schedule IN ('sent', 'leased', 'timer')"),
+    ("active", ["schedule", "user_id"], "schedule IN ('sent', 'leased', 'timer', 'children')"),
     ("gated", ["parent_id", "turn"], "schedule = 'gated'"),
     ("flagged", ["user_id"], "flag IS NOT NULL"),
 ]:

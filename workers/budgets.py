@@ -27,8 +27,8 @@ def reached(limit: str, told: str) -> Pending:
     return Pending(reason=limit, message=f"{told} Raise {limit} to continue, or stop the run.")
 
 
-def out_of_time(run: Claimed) -> Pending:
-    return reached("max_seconds", f"The run has used its {run.max_seconds:g} active seconds.")
+def out_of_time(limit: float) -> Pending:
+    return reached("max_seconds", f"The run has used its {limit:g} active seconds.")
 
 
 def limit_reached(run: Claimed, starts_round: bool) -> Pending | None:
@@ -36,7 +36,7 @@ def limit_reached(run: Claimed, starts_round: bool) -> Pending | None:
         return reached("max_rounds", f"The run has had its {run.max_rounds} round(s) without finishing.")
     if run.steps >= run.max_steps:
         return reached("max_steps", f"The run has taken its {run.max_steps} step(s).")
-    return out_of_time(run) if run.seconds >= run.max_seconds else None
+    return out_of_time(run.max_seconds) if run.seconds >= run.max_seconds else None
 
 
 class Purse:

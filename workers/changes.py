@@ -68,7 +68,8 @@ def spawn(run: Claimed, outcome: Spawn, defaults: Limits) -> Change:
     children = []
     for position, child in enumerate(outcome.children):
         made = new_run(KINDS[child.kind], child.input, defaults, child.budget, run.model, file_count=1)
-        made.id, made.guidance = child.id or made.id, run.guidance
+        made.id = child.id or made.id
+        made.guidance = run.guidance if child.guidance is None else child.guidance
         schedule: Schedule = "gated" if outcome.at_once and position >= outcome.at_once else "backlog"
         may_ask = outcome.may_ask and run.may_ask
         children.append(NewChild(**dict(made), may_ask=may_ask, files=child.files, schedule=schedule))
@@ -94,5 +95,6 @@ def new_run(
         queue=phase.queue,
         state=state.model_dump(mode="json"),
         state_version=kind.version,
+        result=so_far.model_dump() if kind.shows_progress and (so_far := kind.work_so_far(state)) else None,
         **defaults.changed(kind.budget(state, defaults, file_count)).changed(budget)._asdict(),
     )

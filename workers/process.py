@@ -19,11 +19,12 @@ from agents.machine import Queue
 from config.errors import SetupError
 from config.settings import Settings
 from sandbox import SandboxUnavailable
-from store import schedule
+from store import readings, schedule
 from store.database import OperationalError
 from store.ids import new_id
 from workers.broker import READ_TASK, task_name
 from workers.pools import ComputePool, ThinkPool
+from workers.reading import HAS_OCR
 from workers.runner import Runner
 from workers.services import Services
 from workers.sweeper import Sweeper
@@ -65,6 +66,8 @@ def prepared(settings: Settings, queue: Queue) -> Iterator[Runner]:
                 running.enter_context(services.sandbox)
             except SandboxUnavailable as unavailable:
                 raise SetupError(f"This worker will run no code. {unavailable}") from None
+            if HAS_OCR:  # Scans that were uploaded before it was installed can now be read.
+                services.database.call(readings.forget_wanting_ocr)
         else:
             _ = services.gateway  # Importing a provider's SDK in mid-step would hold up every lease.
         running.enter_context(_every(TICK_SECONDS, services.keeper.tick))

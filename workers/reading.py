@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from store.files import Content
 from store.readings import Key, Reading, Shelf
 from workers.services import Services
 
+HAS_OCR = find_spec("rapidocr") is not None
 MB = 1 << 20
 GROUP_FILES = 32
 GROUP_BYTES = 8 * MB
@@ -65,7 +67,7 @@ class Reader:
         try:
             while left:
                 done = self._try(left, claimed) or self._try(dict([next(iter(left.items()))]), claimed)
-                self._call(self._shelf.put, done)
+                self._call(self._shelf.put, done, HAS_OCR)
                 left = {key: size for key, size in left.items() if key not in done}
         except BaseException:
             self._call(self._shelf.renew, left, timedelta(0))

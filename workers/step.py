@@ -109,7 +109,7 @@ class StepTaker:
         run = self._run
         match stop:
             case Interrupted(cause="max_seconds"):
-                return self._journal(self._ask(budgets.out_of_time(run)), INTERRUPTED)
+                return self._journal(self._ask(budgets.out_of_time(run.max_seconds)), INTERRUPTED)
             case Interrupted(cause="cancelled"):
                 return self._journal(self._cancelled(), INTERRUPTED)
             case RetryLater() | Spent() | StepFailed() if run.ancestors:

@@ -35,9 +35,11 @@ class Submissions(Desk):
         with self.transaction() as connection:
             if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
                 return runs.get_run(connection, run_id)
-            workspace_id, contents = self._choose_files(connection, request)
+            workspace_id = self._workspace(connection, request)
             prepare = INPUTS.get(kind.name)
             given = prepare(connection, workspace_id, request) if prepare else request.input()
+            wanted = kind.takes_files or kind.needs_files(kind.state.model_validate(given))
+            contents = _chosen_files(connection, workspace_id, request) if wanted else []
             run = changes.new_run(kind, given, Limits.of(self.settings), request.budget, model, len(contents))
             return self._add(connection, workspace_id, run, contents, idempotency=idempotency)
 
@@ -45,6 +47,10 @@ class Submissions(Desk):
         """A new run that starts where a step of this one did, with a budget of its own."""
         with self.transaction() as connection:
             origin = runs.get_run(connection, run_id)
+            if origin.kind == "batch" and fork.step > 1:
+                raise Invalid(
+                    "A batch is forked from its first step. Files that are done are not paid for again."
+                )
             step = _starting_step(connection, origin, fork.step)
             kind, model = KINDS[origin.kind], fork.model or origin.model
             contents = _files_of(connection, run_id)
@@ -77,24 +83,17 @@ class Submissions(Desk):
             raise Invalid("There are no files to work from. Upload some with POST /api/files first.")
         check_fit_together([content.name for content in contents])
 
-    def _choose_files(self, connection: Connection, request: RunRequest) -> tuple[UUID, list[Content]]:
-        """The workspace is the one named, else that of the earlier run or the files, else the default."""
+    def _workspace(self, connection: Connection, request: RunRequest) -> UUID:
+        """The one named, else that of the earlier run or the files, else the default."""
         workspace_id = request.workspace_id
         if follows := getattr(request, "follows", None):
             earlier = runs.get_run(connection, follows)
-            if (
-                earlier.kind != request.kind
-                or not earlier.result
-                or workspace_id not in (None, earlier.workspace_id)
-            ):
+            workspace_id = workspace_id or earlier.workspace_id
+            if (earlier.kind, earlier.workspace_id) != (request.kind, workspace_id) or not earlier.result:
                 raise Invalid("`follows` must name an analysis of the same workspace that has a result.")
-            if request.file_ids is None:
-                return earlier.workspace_id, _files_of(connection, follows)
-            workspace_id = earlier.workspace_id
         if request.file_ids and not workspace_id:
             workspace_id = files.get_file(connection, request.file_ids[0]).workspace_id
-        workspace_id = accounts.get_workspace(connection, self.user_id, workspace_id).id
-        return workspace_id, files.choose_files(connection, workspace_id, request.file_ids)
+        return accounts.get_workspace(connection, self.user_id, workspace_id).id
 
     def _add(
         self,
@@ -110,6 +109,12 @@ class Submissions(Desk):
         runs.add_root(connection, self.user_id, workspace_id, run, **origin)
         files.attach_files(connection, workspace_id, run.id, contents)
         return runs.get_run(connection, run.id)
+
+
+def _chosen_files(connection: Connection, workspace_id: UUID, request: RunRequest) -> list[Content]:
+    if request.file_ids is None and (follows := getattr(request, "follows", None)):
+        return _files_of(connection, follows)
+    return files.choose_files(connection, workspace_id, request.file_ids)
 
 
 def _files_of(connection: Connection, run_id: UUID) -> list[Content]:

@@ -12,8 +12,9 @@ from datamill.models.runs import RunError
 from store import credentials, schedule, steering
 from store.commits import Change
 from store.schedule import Stalled
-from workers import changes
+from workers import budgets, changes
 from workers.broker import message_id
+from workers.progress import Progress
 from workers.runner import LOST_LEASES_BEFORE_ALONE
 from workers.services import Services
 
@@ -22,12 +23,15 @@ log = logging.getLogger(__name__)
 LOST_LEASES_BEFORE_FAILING = LOST_LEASES_BEFORE_ALONE + 3
 CANCEL_AT_ONCE = 2000
 TIDY_SECONDS = 600
+LONGEST_SWEEP_SECONDS = 2  # After a longer gap, this worker was not the one that swept.
 
 
 class Sweeper:
     def __init__(self, services: Services) -> None:
         self._services, self._call = services, services.database.call
         self._missed: set[str] = set()
+        self._progress = Progress(services)
+        self._charged_at = time.monotonic()
         self._tidy_at = time.monotonic() + TIDY_SECONDS
 
     def sweep(self) -> None:
@@ -39,6 +43,8 @@ class Sweeper:
             self._services.committer.commit_all(moves)
         if users := self._call(schedule.users_with_backlog):
             self._services.broker.send(self._call(schedule.release, users))
+        self._charge_parents()
+        self._progress.tell()
         if time.monotonic() > self._tidy_at:
             self._tidy()
 
@@ -50,6 +56,13 @@ class Sweeper:
         # Leaves go first, and each pass frees the parents of the last.
         while doomed := self._call(schedule.cancellable, CANCEL_AT_ONCE):
             self._services.committer.commit_all([changes.cancel(run) for run in doomed])
+
+    def _charge_parents(self) -> None:
+        before, self._charged_at = self._charged_at, time.monotonic()
+        seconds = min(self._charged_at - before, LONGEST_SWEEP_SECONDS)
+        for root_id, limit in self._call(schedule.charge_parents, seconds).items():
+            if event := self._call(steering.hold_for_person, root_id, budgets.out_of_time(limit)):
+                self._services.broker.publish([(root_id, [event])])
 
     def _lost_messages(self, sent: list[Stalled]) -> set[UUID]:
         """A message is lost when two sweeps running find it neither in the queue nor claimed."""

@@ -15,7 +15,7 @@ from store.readings import Key
 from workers.reading import MB, Reader
 from workers.services import Services
 
-CONTAINERS = (".zip", ".eml")
+CONTAINERS = (".zip", ".eml", ".msg")
 MAX_DEPTH = 4
 
 

@@ -1,5 +1,7 @@
 """The HTTP API. Importing a module declares its routes."""
 
-from app.routes import accounts, events, files, health, readings, runs, workflows, workspaces
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = ["accounts", "events", "files", "health", "readings", "runs", "workflows", "workspaces"]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -11,6 +11,7 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from datamill.cells import inert
 
 if TYPE_CHECKING:
     from datamill.client import Client
@@ -81,14 +82,9 @@ def _print_table(client: "Client", file: "File", index: int, as_json: bool) -> N
             )
         else:
             rows: list[list[Any]] = [part.columns, *part.items] if offset == "0" else part.items
-            csv.writer(lines, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+            csv.writer(lines, lineterminator="\n").writerows(map(inert, row) for row in rows)
         say(lines.getvalue(), end="")
         offset = part.next
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
 COMMANDS = [describe]

@@ -18,6 +18,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 run_id = click.argument("run_id", metavar="RUN", type=click.UUID)
 paths = click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+detach = click.option("--detach", is_flag=True, help="Print the run's id, and do not wait for it.")
 workspace = click.option(
     "--workspace", type=click.UUID, help="A workspace's id, in place of the default one."
 )
@@ -43,7 +44,7 @@ following = _together(
     click.option(
         "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to save script and charts."
     ),
-    click.option("--detach", is_flag=True, help="Print the run's id, and do not wait for it."),
+    detach,
     as_json,
 )
 

@@ -1,7 +1,8 @@
 """How each kind of run looks in a terminal.
 
 A kind's module has `show(run)`, which prints its result. It may have `remark(event)`, which gives the
-text and style that go on the line of the event's step.
+text and style that go on the line of the event's step; `watcher()`, which shows events in place of those
+lines; and `save(client, run, folder)`, which saves its files.
 """
 
 from importlib import import_module

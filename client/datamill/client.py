@@ -1,11 +1,10 @@
 """The client: one method for each thing that the API does."""
 
-import io
 import os
 import time
 import uuid
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 from uuid import UUID
@@ -13,8 +12,9 @@ from uuid import UUID
 from datamill.errors import DatamillError
 from datamill.models.accounts import ApiKey, Named, NewApiKey, Workspace
 from datamill.models.base import Page
+from datamill.models.batches import BatchRequest, Item, ItemStatus, Review
 from datamill.models.events import Event, RunFinished, RunNeedsHuman, RunPaused
-from datamill.models.files import File, FileDescription, Rows, TextPage, Uploaded
+from datamill.models.files import File, FileDescription, Rows, TextPage
 from datamill.models.research import ResearchRequest
 from datamill.models.results import Artifact
 from datamill.models.runs import (
@@ -31,24 +31,14 @@ from datamill.models.runs import (
     Step,
 )
 from datamill.models.workflows import WorkflowRequest
-from datamill.paths import StrPath, batches, named_files
+from datamill.paths import StrPath, named_files
 from datamill.saved import Saved
 from datamill.transport import Transport
+from datamill.uploading import upload
 
 Id = UUID | str
 
 RESTING_EVENTS = (RunFinished.type, RunNeedsHuman.type, RunPaused.type)
-
-
-class _Counted(io.FileIO):
-    """A file that reports how much of it is read."""
-
-    report: Callable[[int], object]
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        data = super().read(size)
-        self.report(len(data))
-        return data
 
 
 class Client:
@@ -88,27 +78,26 @@ class Client:
 
     # Files
 
-    def upload(self, *paths: StrPath, progress: Callable[[int], object] = lambda _: None) -> list[File]:
-        """Upload files and folders. `progress` is told of each further number of bytes sent."""
-        stored, rejected = [], []
-        for batch in batches(named_files(paths)):
-            with ExitStack() as opened:
-                parts = [
-                    ("files", (name, opened.enter_context(_Counted(path)))) for name, path in batch.items()
-                ]
-                for _, (_, file) in parts:
-                    file.report = progress
-                answer = self._transport.call(
-                    Uploaded, "POST", "/api/files", files=parts, params=self._here, repeatable=True
-                )
-            stored += answer.files
-            rejected += [f"{each.name}: {each.reason}" for each in answer.rejected]
-        if rejected:
-            raise DatamillError("\n".join(["These files were refused:", *rejected]))
-        return stored
+    def upload(
+        self, *paths: StrPath, progress: Callable[[int], object] = lambda _: None, resume: bool = False
+    ) -> list[File]:
+        """Upload files and folders. `progress` is told of each further number of bytes done.
+
+        With `resume`, what the workspace already holds is not sent again.
+        """
+        return self.upload_as(named_files(paths), progress, resume)
+
+    def upload_as(
+        self,
+        files: Mapping[str, Path],
+        progress: Callable[[int], object] = lambda _: None,
+        resume: bool = False,
+    ) -> list[File]:
+        """Upload each path under the name that it is mapped from."""
+        return upload(self._transport, self._here, files, self.files() if resume else [], progress)
 
     def files(self) -> Iterator[File]:
-        return self._transport.each(Page[File], "/api/files", self._here)
+        return self._transport.each(Page[File], "/api/files", self._here | {"limit": 1000})
 
     def delete_file(self, file_id: Id) -> None:
         self._transport.send("DELETE", _file(file_id))
@@ -149,6 +138,10 @@ class Client:
         """Start a workflow from a definition, or from the name of a saved one. See `WorkflowRequest`."""
         return self.submit(WorkflowRequest(definition=definition, file_ids=_ids(files), **options))
 
+    def batch(self, operation: Any, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        """Start one operation for each file. See `BatchRequest`."""
+        return self.submit(BatchRequest(operation=operation, file_ids=_ids(files), **options))
+
     def submit(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         """A key is made up when none is given, so that a request sent again starts no second run."""
         request = request.model_copy(update={"workspace_id": request.workspace_id or self.workspace_id})
@@ -179,6 +172,10 @@ class Client:
 
     def steps(self, run_id: Id) -> Iterator[Step]:
         return self._transport.each(Page[Step], f"{_run(run_id)}/steps", {})
+
+    def items(self, run_id: Id, status: ItemStatus | None = None) -> Iterator[Item]:
+        """A batch's files, also while it runs."""
+        return self._transport.each(Page[Item], f"{_run(run_id)}/items", {"status": status})
 
     def watch(self, run_id: Id, after: int = 0) -> Generator[Event, None, None]:
         """Each event once and in order, until the run ends. It waits through pauses and questions."""
@@ -231,6 +228,13 @@ class Client:
     def decide(self, run_id: Id, approve: bool, note: str | None = None, budget: Budget | None = None) -> Run:
         decision = Decision(approve=approve, note=note, budget=budget or Budget())
         return self._transport.call(Run, "POST", f"{_run(run_id)}/decision", decision)
+
+    def review(
+        self, run_id: Id, number: int, corrections: dict[str, Any] | None = None, **options: Any
+    ) -> Item:
+        """Correct and accept one file of a batch. See `Review`."""
+        review = Review(corrections=corrections or {}, **options)
+        return self._transport.call(Item, "POST", f"{_run(run_id)}/items/{number:d}/review", review)
 
     def delete_run(self, run_id: Id) -> None:
         self._transport.send("DELETE", _run(run_id))

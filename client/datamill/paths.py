@@ -1,16 +1,12 @@
 """Local files and folders, and the names that they get on the server."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from datamill.errors import DatamillError
 
 StrPath = str | os.PathLike[str]
-
-# One request holds its files open, and is sent again whole if it fails.
-BATCH_FILES = 200
-BATCH_BYTES = 64 << 20
 
 
 def named_files(paths: Iterable[StrPath]) -> dict[str, Path]:
@@ -39,16 +35,3 @@ def _files_in(path: Path) -> Iterator[Path]:
             loops = entry.is_symlink() and path.resolve().is_relative_to(entry.resolve())
             if not entry.name.startswith(".") and not loops:
                 yield from _files_in(entry)
-
-
-def batches(files: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
-    batch: dict[str, Path] = {}
-    size = 0
-    for name, path in files.items():
-        more = path.stat().st_size
-        if batch and (len(batch) == BATCH_FILES or size + more > BATCH_BYTES):
-            yield batch
-            batch, size = {}, 0
-        batch[name], size = path, size + more
-    if batch:
-        yield batch

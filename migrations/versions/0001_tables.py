@@ -151,7 +151,7 @@ def upgrade() -> None:
         "runs",
         ["schedule", "user_id"],
         unique=False,
-        postgresql_where=sa.text("schedule IN ('sent', 'leased', 'timer')"),
+        postgresql_where=sa.text("schedule IN ('sent', 'leased', 'timer', 'children')"),
     )
     op.create_index(
         "runs_backlog",
@@ -312,6 +312,7 @@ def upgrade() -> None:
         sa.Column("bundle", sa.Text(), nullable=True),
         sa.Column("description", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("wants_ocr", sa.Boolean(), server_default="false", nullable=False),
         sa.ForeignKeyConstraint(
             ["workspace_id", "bundle"],
             ["blobs.workspace_id", "blobs.sha256"],
@@ -324,6 +325,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("workspace_id", "sha256", "suffix", "version"),
     )
     op.create_index("readings_by_bundle", "readings", ["workspace_id", "bundle"], unique=False)
+    op.create_index(
+        "readings_wanting_ocr",
+        "readings",
+        ["workspace_id"],
+        unique=False,
+        postgresql_where=sa.text("wants_ocr"),
+    )
     op.create_table(
         "run_blobs",
         sa.Column("run_id", sa.Uuid(), autoincrement=False, nullable=False),

@@ -105,7 +105,7 @@ WITH change AS (
         ) served,
         json_to_recordset(v.children) AS c(
             id uuid, position int, kind text, title text, input json, model text, phase text, queue text,
-            state json, state_version int, guidance text[], may_ask bool, files text[], queued json, schedule text,
+            state json, state_version int, guidance text[], may_ask bool, files text[], queued json, schedule text, result json,
             max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8
         )
     WHERE v.schedule = 'children'
@@ -113,12 +113,12 @@ WITH change AS (
     INSERT INTO runs (
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        files_of
+        result, files_of
     )
     SELECT
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        CASE WHEN files IS NULL THEN files_of ELSE id END
+        result, CASE WHEN files IS NULL THEN files_of ELSE id END
     FROM child
 ), shared AS (
     INSERT INTO run_files (workspace_id, run_id, name, sha256, size)

@@ -49,6 +49,12 @@ def test_the_time_limit_cuts_a_step_short(user):
     assert (run.status, run.stop_reason) == ("needs_human", "max_seconds")
 
 
+def test_a_parent_is_active_while_its_children_work(user, model):
+    model.respond = lambda call: Delay(0.3)
+    root = user.start("tree", {"max_seconds": 0.5}, children=chats(1, turns=100))
+    assert user.wait(root).stop_reason == "max_seconds"
+
+
 def test_time_spent_waiting_for_a_person_is_not_counted(service, user):
     run_id = user.start("chat", name="a", first="ask")
     user.wait(run_id)

@@ -233,3 +233,13 @@ def test_children_go_to_the_broker_as_a_group(service, user):
                 groups.append(line.partition('"group": ')[2][:38])
     assert (len(groups), len(set(groups))) == (3, 1)
     assert not groups[0].startswith("null")
+
+
+def test_a_spawn_can_limit_how_many_children_are_under_way(user, model):
+    model.respond = lambda call: Delay(0.05)
+    run = user.wait(user.start("tree", children=chats(9), at_once=2))
+    assert len(run.result["children"]) == len(model.calls) == 9
+    assert (
+        max(sum(other.started <= call.started < other.ended for other in model.calls) for call in model.calls)
+        == 2
+    )

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from agents import effects
+from agents import batch, effects
 from agents.effects import Effect, Response, StepFailed
 from datamill.models.runs import Call
 from sandbox import Cancelled
 from store.encoding import storable
-from workers.effects import extraction, files, model, runs
+from workers.effects import batches, extraction, files, model, runs
 from workers.effects.scope import Scope
 
 HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
@@ -22,6 +22,9 @@ HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
     effects.ReadChildren: runs.read_children,
     effects.ReadClock: runs.read_clock,
     effects.ReplayRun: runs.replay_run,
+    batch.EnlistFiles: batches.enlist_files,
+    batch.NextWave: batches.next_wave,
+    batch.ParseItems: batches.parse_items,
     **extraction.HANDLERS,
 }
 

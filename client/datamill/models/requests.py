@@ -4,10 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from datamill.models.batches import BatchRequest
 from datamill.models.research import ResearchRequest
 from datamill.models.runs import AnalysisRequest, ScriptRequest
 from datamill.models.workflows import WorkflowRequest
 
 AnyRunRequest = Annotated[
-    AnalysisRequest | ScriptRequest | ResearchRequest | WorkflowRequest, Field(discriminator="kind")
+    AnalysisRequest | ScriptRequest | ResearchRequest | WorkflowRequest | BatchRequest,
+    Field(discriminator="kind"),
 ]

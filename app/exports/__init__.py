@@ -1,0 +1,1 @@
+"""A batch as JSON Lines, CSV, a workbook or Parquet."""

@@ -1,0 +1,115 @@
+"""A batch: one operation for each of many files."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import ConfigDict, Field, JsonValue
+
+from datamill.models.base import Code, Label, Prose, Request, Resource
+from datamill.models.events import Payload
+from datamill.models.runs import MAX_RUN_FILES, RunError, RunRequest
+
+ItemStatus = Literal["queued", "running", "succeeded", "needs_review", "failed", "cancelled"]
+
+
+class Parse(Request):
+    type: Literal["parse"] = "parse"
+
+
+class Extract(Request):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    type: Literal["extract"] = "extract"
+    json_schema: dict[str, JsonValue] = Field(alias="schema")
+    rules: list[Prose] = Field(default=[], max_length=100)
+    locale: Label | None = None
+
+
+class Ask(Request):
+    type: Literal["ask"] = "ask"
+    question: Prose
+    guidelines: Prose | None = None
+
+
+class Script(Request):
+    type: Literal["script"] = "script"
+    code: Code
+
+
+Operation = Annotated[Parse | Extract | Ask | Script, Field(discriminator="type")]
+
+
+class BatchRequest(RunRequest):
+    kind: Literal["batch"] = "batch"
+    operation: Operation
+    sample: int | None = Field(default=None, ge=1, le=MAX_RUN_FILES, description="Do only this many files.")
+    model: Label | None = None
+
+
+class Counts(Resource):
+    """How many files have each status. `reused` ones had their result from earlier work, at no cost."""
+
+    total: int = 0
+    queued: int = 0
+    running: int = 0
+    succeeded: int = 0
+    needs_review: int = 0
+    failed: int = 0
+    cancelled: int = 0
+    reused: int = 0
+
+    @property
+    def done(self) -> int:
+        return self.total - self.queued - self.running
+
+
+class BatchResult(Counts):
+    """After a sample, `estimated_cost_usd` is what all the `files` would cost."""
+
+    files: int = 0
+    estimated_cost_usd: float | None = None
+
+
+class BatchProgress(Payload, Counts):
+    type = "batch.progress"
+    cost_usd: float
+    files_per_second: float | None = None
+    seconds_left: float | None = None
+
+
+class Review(Request):
+    corrections: dict[Label, JsonValue] = Field(default={}, description="New values by JSON pointer.")
+    accept: bool = True
+    note: Prose | None = None
+
+
+class Reviewed(Resource):
+    """`data` has every correction so far."""
+
+    data: dict[str, Any]
+    corrections: dict[str, Any]
+    accepted: bool
+    note: str | None
+    at: datetime
+
+
+class Item(Resource):
+    """One file of a batch. `result` stays as it was made, whatever a `review` corrects."""
+
+    number: int
+    file: str
+    status: ItemStatus
+    run_id: UUID | None
+    reused_from: UUID | None
+    result: dict[str, Any] | None
+    error: RunError | None
+    review: Reviewed | None
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The extracted fields or the answer, as corrected."""
+        result = self.result or {}
+        if self.review:
+            return self.review.data
+        return {"answer": result["answer"]} if "answer" in result else result.get("data", {})
