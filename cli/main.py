@@ -2,11 +2,13 @@
 
 import signal
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
-from cli.commands import accounts, batches, files, research, runs, serving, steering, workflows
+from cli import commands
 from cli.embedded.errors import EmbeddedError
 from config.errors import SetupError
 from datamill.errors import DatamillError
@@ -46,8 +48,8 @@ def datamill() -> None:
     """Turn piles of files into checked answers."""
 
 
-for module in (accounts, batches, files, research, runs, serving, steering, workflows):
-    for command in module.COMMANDS:
+for module in iter_modules(commands.__path__):
+    for command in getattr(import_module(f"{commands.__name__}.{module.name}"), "COMMANDS", []):
         datamill.add_command(command)
 
 
