@@ -71,18 +71,24 @@ def _follows_currency_code(text: str, position: int) -> bool:
     return text[max(0, position - 3) : position] in ("USD", "EUR", "GBP", "CHF", "JPY")
 
 
+class Known:
+    """The figures of some texts. It holds any rounding of one, with either sign: words often carry that."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        figures = [
+            each for source in sources for form in (FIGURE, UNGROUPED) for each in figures_in(source, form)
+        ]
+        self._values = sorted({value.copy_abs() for figure in figures for value, _ in figure.readings()})
+
+    def __contains__(self, figure: Figure) -> bool:
+        return any(self._is_near(value.copy_abs(), slack) for value, slack in figure.readings())
+
+    def _is_near(self, value: Decimal, slack: Decimal) -> bool:
+        above = bisect_left(self._values, value)
+        return any(abs(each - value) <= slack for each in self._values[max(0, above - 1) : above + 1])
+
+
 def unsupported(text: str, sources: Iterable[str]) -> list[str]:
-    """The figures of `text` that are no rounding of any in `sources`. Words often carry the sign."""
-    figures = [
-        each for source in sources for form in (FIGURE, UNGROUPED) for each in figures_in(source, form)
-    ]
-    known = sorted({value.copy_abs() for figure in figures for value, _ in figure.readings()})
-
-    def is_known(value: Decimal, slack: Decimal) -> bool:
-        above = bisect_left(known, value.copy_abs())
-        return any(abs(each - value.copy_abs()) <= slack for each in known[max(0, above - 1) : above + 1])
-
-    missing = [
-        figure.text for figure in figures_in(text) if not any(is_known(*each) for each in figure.readings())
-    ]
-    return list(dict.fromkeys(missing))
+    """The figures of `text` that are no rounding of any in `sources`."""
+    known = Known(sources)
+    return list(dict.fromkeys(figure.text for figure in figures_in(text) if figure not in known))
