@@ -87,7 +87,8 @@ def budget(state: Research, defaults: Limits, _files: int) -> Budget:
     analyses = state.breadth + state.refinements * roles.most_questions(state, first=False)
     return Budget(
         max_cost_usd=min(defaults.max_cost_usd * (1 + analyses / ANALYSES_A_DEFAULT_BUDGET), 1_000_000),
-        max_rounds=state.refinements + 1 if defaults.max_rounds <= state.refinements else None,
+        max_seconds=min(defaults.max_seconds * (state.refinements + 1), 100_000_000),
+        max_rounds=max(defaults.max_rounds, state.refinements + 1),
     )
 
 
