@@ -1,6 +1,8 @@
 """What each kind of run gives."""
 
+from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
 from pydantic import JsonValue
 
@@ -40,6 +42,16 @@ class ScriptResult(Resource):
     limit: str | None = None
 
 
+class Recollection(Resource):
+    """A memory that a run was shown: a fact, or the question of a verified script."""
+
+    id: UUID
+    kind: Literal["fact", "script"]
+    text: str
+    run_id: UUID | None  # The run that it came from. None for a fact that a person saved.
+    created_at: datetime
+
+
 class AnalysisResult(ScriptResult):
     """The answer and the script behind it. Where `verified` is false, `doubts` says why."""
 
@@ -50,6 +62,16 @@ class AnalysisResult(ScriptResult):
     doubts: list[str] = []
     code: str = ""
     plan: list[str] = []
+    memories: list[Recollection] = []
+
+
+class RecipeResult(ScriptResult):
+    """`inputs` has the file that stood for each of the recipe's. With `mismatches` there is no result."""
+
+    recipe: str
+    inputs: dict[str, str] = {}
+    mismatches: list[str] = []
+    anomalies: list[str] = []
 
 
 class Difference(Resource):

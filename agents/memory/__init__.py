@@ -1,0 +1,1 @@
+"""What a workspace remembers: facts, verified scripts, and its past runs."""

@@ -1,0 +1,79 @@
+"""What a phase can ask of its workspace's memory. Recall may embed, so it belongs on the compute queue."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from agents.effects import Effect
+from datamill.models.memories import FactText, Memory
+from datamill.models.runs import Status
+
+
+class Fact(BaseModel):
+    """`run_id` is the run that saved it, or None if a person did."""
+
+    id: UUID
+    text: str
+    run_id: UUID | None
+    created_at: datetime
+
+
+class Episode(BaseModel):
+    """A past run. `outcome` is its answer, output or error, shortened. It says nothing of today's files."""
+
+    run_id: UUID
+    kind: str
+    title: str
+    status: Status
+    stop_reason: str | None
+    outcome: str
+    finished_at: datetime
+
+
+class Recalled(BaseModel):
+    """Only what bears on the query, the best first."""
+
+    facts: list[Fact] = []
+    episodes: list[Episode] = []
+
+
+class Recall(Effect[Recalled]):
+    """`facts` and `episodes` say how many of each are wanted at most."""
+
+    query: str
+    facts: int = Field(default=8, ge=0, le=50)
+    episodes: int = Field(default=3, ge=0, le=50)
+
+
+class Remember(Effect[Fact]):
+    """Save a fact. If the workspace has it already, that one is given, so this is safe to repeat.
+
+    It is forgotten when the run is deleted, or one of the `files` that it was taken from: by default, any
+    of the run's.
+    """
+
+    text: FactText
+    files: list[str] | None = None
+
+
+class Experience(BaseModel):
+    memories: list[Memory] = []
+
+
+class RecallForFiles(Effect[Experience]):
+    """The facts that bear on a question or on the run's files, and scripts for files of their shape."""
+
+    question: str
+
+
+class Kept(BaseModel):
+    memory_id: UUID | None
+
+
+class RememberScript(Effect[Kept]):
+    """Keep a verified script, unless the run is a part of another or its files have been deleted."""
+
+    question: str
+    code: str
+    files_read: list[str]

@@ -1,0 +1,1 @@
+"""Recipes: a verified script with the shape of its inputs, and whether other files fit it."""
