@@ -26,13 +26,20 @@ def owned(shared_service):
     file_id = owner.put("sales.csv", "a,b\n1,2\n")
     owner.describe(file_id)
     owner.put("more.zip", zipped(a_txt="x"))
-    run = owner.finish(owner.script("open('out.txt', 'w').write('x')"))
+    code = "open('out.txt', 'w').write('x')"
+    run = owner.finish(owner.script(code))
+    batch = owner.finish(owner.batch({"type": "script", "code": code}, [file_id]))
+    definition = {"pattern": "sequence", "steps": [{"id": "a", "name": "A", "prompt": "Go."}]}
     until(lambda: len(list(owner.files())) == 3)
     ids = {
         "run_id": run.id,
         "file_id": file_id,
         "key_id": next(owner.keys()).id,
         "workspace_id": owner.workspace,
+        "batch_id": batch.id,
+        "number": 1,
+        "definition_id": owner.saved.save_workflow("mine", definition).id,
+        "profile_id": owner.saved.save_profile("mine", instructions="Be brief.").id,
     }
     return owner, ids | {"name": "out.txt", "sha256": run.result["artifacts"][0]["sha256"], "index": 0}
 
@@ -47,7 +54,9 @@ def rules(shared_service):
 def requests_for(rules, ids):
     for rule in rules:
         (method,) = rule.methods - {"HEAD", "OPTIONS"}
-        yield rule, method, re.sub(r"<(?:\w+:)?(\w+)>", lambda match: str(ids[match[1]]), rule.rule)
+        path = re.sub(r"run_id(?=>/(items|export))", "batch_id", rule.rule)
+        path = re.sub(r"<(?:[^>]+:)?(\w+)>", lambda match: str(ids[match[1]]), path)
+        yield rule, method, path.replace("/export", "/export?format=csv")
 
 
 def status_of(user, rule, method, path, headers):
