@@ -15,6 +15,7 @@ class Field:
     format: str | None = None
     is_choice: bool = False
     required: bool = False
+    has_more: bool = False  # Fields that the schema does not name.
     properties: dict[str, "Field"] = field(default_factory=dict)
     items: "Field | None" = None
 
@@ -27,6 +28,7 @@ class Field:
             types={name for each in branches for name in _types(each)},
             format=next((each["format"] for each in branches if "format" in each), None),
             is_choice=any("enum" in each or "const" in each for each in branches),
+            has_more=any(each.get("additionalProperties") for each in branches),
         )
         required = {name for each in _branches(given, ("allOf",)) for name in _listed(each.get("required"))}
         described = [each.get("properties", {}) for each in branches]
@@ -37,6 +39,14 @@ class Field:
             keys = ("items", "prefixItems")
             made.items = cls.of(item for each in branches for key in keys for item in _listed(each.get(key)))
         return made
+
+    @property
+    def is_open(self) -> bool:
+        return self.has_more or not self.properties
+
+    @property
+    def has_rows(self) -> bool:
+        return self.items is not None or any(child.has_rows for child in self.properties.values())
 
     def child(self, step: str | int) -> "Field":
         return (self.items if isinstance(step, int) else self.properties.get(step)) or Field()
