@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
 from uuid import UUID
 
 from datamill.models.runs import MAX_RUN_FILES
+from documents.rendering import member_path
 from sandbox import Cancelled
 from store import files, readings
 from store.errors import Invalid
@@ -19,12 +19,6 @@ CONTAINERS = (".zip", ".eml", ".msg")
 MAX_DEPTH = 4
 
 
-def member_name(container: str, member: str) -> str:
-    """`data.zip` unpacks into the folder `data_zip`, which no file beside it is likely to be named."""
-    path = PurePosixPath(container)
-    return clean_name(f"{path.parent}/{path.stem}_{path.suffix[1:].lower()}/{member}")
-
-
 def unpack(reader: Reader, contents: Sequence[Content]) -> list[Content]:
     """The members of these files, and theirs in turn. Raises Invalid past a limit."""
     call, found = reader.services.database.call, list[Content]()
@@ -36,7 +30,8 @@ def unpack(reader: Reader, contents: Sequence[Content]) -> list[Content]:
             if reader.read([container])[container].description["members"]:
                 members = call(readings.members_of, reader.workspace_id, container.sha256)
                 inner += [
-                    member._replace(name=member_name(container.name, member.name)) for member in members
+                    member._replace(name=clean_name(member_path(container.name, member.name)))
+                    for member in members
                 ]
             if (
                 len(found) + len(inner) > MAX_RUN_FILES
