@@ -47,7 +47,10 @@ class AskModel(Effect[Reply]):
 
 
 class RunScript(Effect[ScriptResult]):
+    """With `names`, the script sees only the run's files that are its values, each under its key."""
+
     code: str
+    names: dict[str, str] | None = None
 
 
 class Survey(FilesSelected):

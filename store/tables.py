@@ -246,6 +246,15 @@ Index(
     postgresql_where=text("idempotency_key IS NOT NULL"),
 )
 
+# Row-level security rules out a text index, so recall reads the titles here and not in the wide rows.
+Index(
+    "runs_episodes",
+    runs.c.workspace_id,
+    runs.c.id,
+    postgresql_include=["title", "user_id"],
+    postgresql_where=text("parent_id IS NULL AND finished_at IS NOT NULL"),
+)
+
 run_files = _of_run(
     "run_files",
     _key("name", Text),
@@ -314,6 +323,39 @@ saved = Table(
     _stamp(),
     _stamp("updated_at"),
     UniqueConstraint("workspace_id", "kind", "name"),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    _id(),
+    _owner("workspace"),
+    _required("kind", Text),  # fact or script
+    _required("text", Text),  # the fact, or the question that the script answered
+    _required("digest", Text),  # equal for memories that say the same
+    Column("run_id", Uuid),  # none for a fact that a person saved
+    Column("code", Text),
+    _required("files", ARRAY(Text), "{}"),
+    _required("shapes", ARRAY(Text), "{}"),  # of the files that the script read
+    _required("shape", Text, ""),  # the first of them, which a B-tree can find
+    _stamp(),
+    UniqueConstraint("workspace_id", "id"),
+    UniqueConstraint("workspace_id", "digest"),
+    Index("memories_by_shape", "workspace_id", "kind", "shape", "id"),
+    Index("memories_by_run", "workspace_id", "run_id"),
+    _in_workspace("run_id", "runs", "id", ondelete="CASCADE"),
+)
+
+# When a row goes with its file, the trigger `forget_memory` takes the memory too.
+memory_files = Table(
+    "memory_files",
+    metadata,
+    _key("workspace_id", Uuid),
+    _key("memory_id", Uuid),
+    _key("file_id", Uuid),
+    Index("memory_files_by_file", "workspace_id", "file_id"),
+    _in_workspace("memory_id", "memories", "id", ondelete="CASCADE"),
+    _in_workspace("file_id", "files", "id", ondelete="CASCADE"),
 )
 
 workers = Table(

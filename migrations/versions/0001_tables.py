@@ -175,6 +175,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("parent_id IS NOT NULL"),
     )
     op.create_index(
+        "runs_episodes",
+        "runs",
+        ["workspace_id", "id"],
+        unique=False,
+        postgresql_include=["title", "user_id"],
+        postgresql_where=sa.text("parent_id IS NULL AND finished_at IS NOT NULL"),
+    )
+    op.create_index(
         "runs_flagged", "runs", ["user_id"], unique=False, postgresql_where=sa.text("flag IS NOT NULL")
     )
     op.create_index(
@@ -304,6 +312,29 @@ def upgrade() -> None:
     )
     op.create_index("members_by_sha256", "members", ["workspace_id", "sha256"], unique=False)
     op.create_table(
+        "memories",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("workspace_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Uuid(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=True),
+        sa.Column("files", sa.ARRAY(sa.Text()), server_default="{}", nullable=False),
+        sa.Column("shapes", sa.ARRAY(sa.Text()), server_default="{}", nullable=False),
+        sa.Column("shape", sa.Text(), server_default="", nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace_id", "run_id"], ["runs.workspace_id", "runs.id"], ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("workspace_id", "digest"),
+        sa.UniqueConstraint("workspace_id", "id"),
+    )
+    op.create_index("memories_by_run", "memories", ["workspace_id", "run_id"], unique=False)
+    op.create_index("memories_by_shape", "memories", ["workspace_id", "kind", "shape", "id"], unique=False)
+    op.create_table(
         "readings",
         sa.Column("workspace_id", sa.Uuid(), autoincrement=False, nullable=False),
         sa.Column("sha256", sa.Text(), autoincrement=False, nullable=False),
@@ -388,3 +419,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", "number"),
     )
+    op.create_table(
+        "memory_files",
+        sa.Column("workspace_id", sa.Uuid(), autoincrement=False, nullable=False),
+        sa.Column("memory_id", sa.Uuid(), autoincrement=False, nullable=False),
+        sa.Column("file_id", sa.Uuid(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace_id", "file_id"], ["files.workspace_id", "files.id"], ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["workspace_id", "memory_id"], ["memories.workspace_id", "memories.id"], ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("workspace_id", "memory_id", "file_id"),
+    )
+    op.create_index("memory_files_by_file", "memory_files", ["workspace_id", "file_id"], unique=False)

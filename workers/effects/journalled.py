@@ -11,7 +11,7 @@ from agents.effects import Effect, Response, StepFailed
 from datamill.models.runs import Call
 from sandbox import Cancelled
 from store.encoding import storable
-from workers.effects import batches, extraction, files, model, runs
+from workers.effects import batches, extraction, files, memory, model, runs
 from workers.effects.scope import Scope
 
 HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
@@ -26,6 +26,7 @@ HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
     batch.NextWave: batches.next_wave,
     batch.ParseItems: batches.parse_items,
     **extraction.HANDLERS,
+    **memory.HANDLERS,
 }
 
 

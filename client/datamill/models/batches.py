@@ -1,13 +1,15 @@
 """A batch: one operation for each of many files."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import ConfigDict, Field, JsonValue
+from pydantic import ConfigDict, Field, JsonValue, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from datamill.models.base import Code, Label, Prose, Request, Resource
 from datamill.models.events import Payload
+from datamill.models.recipes import Procedure
 from datamill.models.runs import MAX_RUN_FILES, RunError, RunRequest
 
 ItemStatus = Literal["queued", "running", "succeeded", "needs_review", "failed", "cancelled"]
@@ -30,11 +32,21 @@ class Ask(Request):
     type: Literal["ask"] = "ask"
     question: Prose
     guidelines: Prose | None = None
+    memory: bool = True
 
 
 class Script(Request):
+    """`recipe` is a saved one's name, which the server replaces with its copy of the recipe."""
+
     type: Literal["script"] = "script"
-    code: Code
+    code: Code | None = None
+    recipe: Label | SkipJsonSchema[Procedure] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.code is None) == (self.recipe is None):
+            raise ValueError("give either `code` or `recipe`")
+        return self
 
 
 Operation = Annotated[Parse | Extract | Ask | Script, Field(discriminator="type")]

@@ -1,10 +1,10 @@
 """Starting, reading and steering runs."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from datamill.models.base import Code, Label, Prose, Request, Resource
 
@@ -40,12 +40,21 @@ class AnalysisRequest(RunRequest):
     question: Prose
     guidelines: Prose | None = Field(default=None, description="Wishes about the answer's format.")
     follows: UUID | None = Field(default=None, description="An earlier analysis, taken as context.")
+    memory: bool = Field(default=True, description="If false, nothing is recalled or remembered.")
     model: Label | None = None
 
 
 class ScriptRequest(RunRequest):
     kind: Literal["script"] = "script"
-    code: Code
+    code: Code | None = None
+    recipe: Label | None = Field(default=None, description="A saved recipe's name, in place of `code`.")
+    inputs: dict[Prose, Prose] = Field(default={}, description="The file to use for an input of the recipe.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.code is None) == (self.recipe is None) or (self.inputs and not self.recipe):
+            raise ValueError("give either `code` or `recipe`; `inputs` goes with `recipe`")
+        return self
 
 
 class Decision(Request):
