@@ -1,18 +1,20 @@
 """What is known of a file once it is read. Nothing here depends on the file's name."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 # Part of the cache key: raise it whenever a reader's result changes.
-VERSION = 1
+VERSION = 2
 
 
 class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Word(Model):
+@dataclass(slots=True)
+class Word:
     """A word and its box, from the page's top left corner, in the unit of the page's width and height."""
 
     text: str
@@ -20,6 +22,12 @@ class Word(Model):
     y0: float
     x1: float
     y1: float
+
+    # A file has up to millions of words, and a model would take five times as long to make.
+    __pydantic_config__ = Model.model_config
+
+    def model_dump(self) -> dict[str, Any]:
+        return {"text": self.text, "x0": self.x0, "y0": self.y0, "x1": self.x1, "y1": self.y1}
 
 
 class Page(Model):

@@ -1,6 +1,7 @@
 """A description as text. Models write their scripts from it alone, and pay for every token."""
 
 import json
+from pathlib import PurePosixPath
 
 from documents.excerpts import clip, counted, first
 from documents.models import Column, Description, Table
@@ -24,8 +25,15 @@ def render(description: Description, name: str) -> str:
     if description.opening:
         lines.append("Opening: " + " ".join(description.opening.split()))
     if description.members:
-        lines.append("Holds: " + ", ".join(first(description.members, 30, 120)))
+        paths = [_literal(member_path(name, member)) for member in description.members]
+        lines.append("Holds: " + ", ".join(first(paths, 30, 250)))
     return "\n".join(lines + _tables(description, name))
+
+
+def member_path(container: str, member: str) -> str:
+    """`data.zip` unpacks into the folder `data_zip`, which no file beside it is likely to be named."""
+    path = PurePosixPath(container)
+    return str(path.parent / f"{path.stem}_{path.suffix[1:].lower()}" / member)
 
 
 def _facts(description: Description) -> list[str]:

@@ -87,7 +87,7 @@ def _options(
         ),
         arrow_csv.ParseOptions(
             delimiter=dialect.separator,
-            quote_char='"' if dialect.quoted else False,
+            quote_char=dialect.quote or False,
             escape_char="\\" if dialect.escaped else False,
             newlines_in_values=True,
             ignore_empty_lines=False,

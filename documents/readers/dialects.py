@@ -21,7 +21,7 @@ LINES = 300
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    quoted: bool = True
+    quote: str | None = '"'
     escaped: bool = False  # Quotes inside quotes follow a backslash.
     padded: bool = False  # A space comes between a separator and an opening quote.
 
@@ -30,7 +30,8 @@ class Dialect:
         return csv.reader(
             lines,
             delimiter=self.separator,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            quotechar=self.quote,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             escapechar="\\" if self.escaped else None,
             skipinitialspace=self.padded,
             strict=strict,
@@ -71,6 +72,8 @@ def is_table(text: str) -> bool:
 
 def _quoting(separator: str, text: str) -> Dialect:
     dialect = Dialect(separator)
+    if re.match(rf"'[^'\r\n]*'({re.escape(separator)}'[^'\r\n]*')+[\r\n]", text):  # As database tools may write.
+        return Dialect(separator, quote="'")
     if f'{separator} "' in text:
         cells = (cell for row in dialect.sample(text) for cell in row)
         dialect = replace(dialect, padded=any(re.match(' +"', cell) for cell in cells))
@@ -79,7 +82,7 @@ def _quoting(separator: str, text: str) -> Dialect:
     if '\\"' in text and _parses(escaped := replace(dialect, escaped=True), text):
         return escaped
     # Tab-separated exports often give quotes no meaning.
-    bare = replace(dialect, quoted=False)
+    bare = replace(dialect, quote=None)
     regular = len({len(row) for row in bare.sample(text) if row}) == 1
     return bare if regular and separator != "," else dialect
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from documents.tables import headers
 from documents.tables.cells import EMPTY, NUMBER, TEXT, Rows
-from documents.tables.sheet import SAMPLE, Sheet
+from documents.tables.sheet import FEW, SAMPLE, Sheet
 
 _TOTALS = (
     r"(?:grand |sub[- ]?|sous-)?totals?|sum|summe|gesamt(?:summe|ergebnis|betrag)?|insgesamt|zwischensumme"
@@ -37,6 +37,12 @@ def cut(sheet: Sheet, rows: Rows) -> list[Rows]:
     # Between two rows of the same build, a blank one is only spacing.
     alike = (sheet.kinds[rows[gaps]] == sheet.kinds[rows[gaps - 1]]).all(axis=1)
     alike &= (sheet.filled[rows[gaps]] > 1) & ~_heads_figures(sheet, rows, gaps)
+    edges = np.concatenate([[0], gaps, [len(rows)]])
+    sizes = np.diff(edges)
+    for at in np.flatnonzero(alike & (sizes[:-1] > 2) & (sizes[1:] > 1) & (sizes[1:] <= FEW))[:SAMPLE]:
+        before, after = rows[edges[at] : gaps[at]][-SAMPLE:], rows[gaps[at] : edges[at + 2]]
+        figures = sheet.figure_columns(before)
+        alike[at] = sheet.signs(after, figures) <= sheet.signs(before, figures)
     return [piece for block in np.split(rows, gaps[~alike]) for piece in _at_headers(sheet, block)]
 
 

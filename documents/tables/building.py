@@ -7,8 +7,9 @@ import pyarrow as pa
 from documents import limits
 from documents.content import Grid, Records
 from documents.tables import columns, grids, naming
-from documents.tables.cells import array, each, matches, trimmed
+from documents.tables.cells import array, each, trimmed
 from documents.tables.found import JSON, Found
+from documents.tables.matching import all_match
 from documents.tables.verdict import Choices, Verdict
 
 
@@ -54,7 +55,7 @@ def _from_records(records: Records) -> Found:
         if (
             numeric
             and records.recognise == "formatted"
-            and matches(text, "[0-9]+").sum() == len(text) - text.null_count
+            and all_match(text, "[0-9]+")
         ):
             verdict = Verdict(None, ["digits stored as text: lenient=True converts them"], needs="lenient")
         if verdict.needs or verdict.assumed:

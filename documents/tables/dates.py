@@ -7,17 +7,19 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from documents.tables.matching import all_match, groups
 from documents.tables.spellings import MOMENT, MONTHS
 from documents.tables.verdict import Choices, Verdict
 
 LAST_SHORT_YEAR = 49
 SHORT_YEAR = re.compile(r"(?!.*[0-9]{4})")
-PARTS = ("day", "hour", "minute", "second", "half", "zone")
 IN_UTC = "converted to UTC"
 
 
 def read_iso(cells: pa.ChunkedArray) -> Verdict | None:
     """The one spelling that Arrow reads by itself, many times faster than a pattern."""
+    if not all_match(cells[:100], "[0-9]{4}-.*"):
+        return None
     for kind in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with contextlib.suppress(pa.ArrowInvalid):
             cells[:100].cast(kind)
@@ -29,8 +31,7 @@ def read_iso(cells: pa.ChunkedArray) -> Verdict | None:
 
 def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
     """Every cell is null or fits `spellings.MOMENT`."""
-    found = pc.extract_regex(cells, f"^{MOMENT}$")
-    parts = {name: pc.struct_field(found, name) for name in PARTS}
+    parts = groups(cells, MOMENT)
     spelled = pc.unique(parts["day"]).drop_null()
     verdict, days = _days(spelled.to_pylist(), choices)
     if days is None:
@@ -38,7 +39,7 @@ def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
     if short := next(filter(SHORT_YEAR.match, spelled.to_pylist()), None):
         verdict.oddities.append(f"two-digit years ({short}) read as 1950 to 2049")
     verdict.values = pc.take(pa.array(days, pa.date32()), pc.index_in(parts["day"], spelled))
-    return _with_times(verdict, parts) if pc.any(pc.not_equal(parts["hour"], "")).as_py() else verdict
+    return verdict if all_match(parts["hour"], "") else _with_times(verdict, parts)
 
 
 def _days(texts: list[str], choices: Choices) -> tuple[Verdict, list[date | None] | None]:
@@ -71,7 +72,12 @@ def _days(texts: list[str], choices: Choices) -> tuple[Verdict, list[date | None
 
 
 def _may_start_with_year(texts: list[str]) -> bool:
-    return all(re.fullmatch(r"\d\d-\d\d-\d\d", text) and _day("20" + text, True) for text in texts)
+    """With dashes it often does. With slashes or dots, only if the first part moves as little as years do."""
+    if not all(re.fullmatch(r"\d\d[-/.]\d\d[-/.]\d\d", text) and _day("20" + text, True) for text in texts):
+        return False
+    firsts, lasts = {int(text[:2]) for text in texts}, {int(text[-2:]) for text in texts}
+    steady = 12 < min(firsts) <= max(firsts) < 28 and max(firsts) - min(firsts) < len(firsts) < len(lasts)
+    return steady or all("-" in text for text in texts)
 
 
 def _day(text: str, dayfirst: bool) -> date | None:

@@ -16,6 +16,7 @@ UNITS = re.compile(
     r"|[kmµ]?[gmslLtVAW][²³23]?(?:/\w{1,3})?|h|min|[hk]?Pa|bar|k?Hz|ppm"
     r"|units?|pcs|count|number|days|hours|years|percent"
 )
+AMOUNTS = re.compile(r"(?i)amount|value|price|cost|quantity|qty|count|sales|revenue|score|betrag|montant")
 
 
 def locate(sheet: Sheet, rows: Rows) -> tuple[int, int]:
@@ -37,7 +38,7 @@ def locate(sheet: Sheet, rows: Rows) -> tuple[int, int]:
     ):
         stop += 1
     used = sheet.used(rows[start : stop + SAMPLE])
-    while start > max(0, stop - DEEPEST) and _groups(sheet, rows[start - 1], rows[start:stop], used):
+    while start > max(0, stop - DEEPEST) and _groups(sheet, rows[start - 1], rows[start:stop], used, figures):
         start -= 1
     while stop - start > 1 and _says_one_thing(sheet, rows[start:stop], used):
         start += 1
@@ -117,13 +118,20 @@ def _labels_by_figures(sheet: Sheet, rows: Rows) -> bool:
         return True
     # A word over nothing but figures is a name, and so are rising numbers beside it.
     named = (kinds == TEXT) & (below >= NUMBER).all(axis=0)
-    return bool(named.any()) and steps is not None and all(step > 0 for step in steps)
+    rising = steps is not None and all(step > 0 for step in steps)
+    return rising and (bool(named.any()) or _is_spelled_apart(sheet, rows, at))
 
 
-def _steps(cells: list[str], at: Rows) -> list[int] | None:
-    values = [cells[column] for column in at]
-    whole = all(value.isdecimal() for value in values)
-    return [int(b) - int(a) for a, b in pairwise(values)] if whole else None
+def _steps(cells: list[str], at: Rows) -> list[float] | None:
+    values = [cells[column].removesuffix("%") for column in at]
+    plain = all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", value) for value in values)
+    return [float(b) - float(a) for a, b in pairwise(values)] if plain else None
+
+
+def _is_spelled_apart(sheet: Sheet, rows: Rows, at: Rows) -> bool:
+    """Whether the first row alone has percent signs, as the quantiles `25%, 50%, 75%` do."""
+    first, *others = (["%" in cells[column] for column in at] for cells in map(sheet.row, rows[:DEEPEST]))
+    return len(at) > 1 and all(first) and not any(map(any, others))
 
 
 def _main(sheet: Sheet, rows: Rows, lead: int, data: int | None, figures: Mask) -> int:
@@ -148,6 +156,8 @@ def _continues(sheet: Sheet, header: Rows, rows: Rows, figures: Mask) -> bool:
         return False
     if all(map(UNITS.fullmatch, cells)):
         return bool(cells) or bool(labels.any() and not kinds[labels].any())
+    if figures.sum() == 1 and words[labels].all() and AMOUNTS.fullmatch(sheet.row(rows[0])[figures.argmax()]):
+        return True
     if words[figures].sum() < max(2, figures.sum() / 2):
         return False
     if not words[labels].any():
@@ -167,13 +177,13 @@ def _unclear(sheet: Sheet, header: Rows, used: Mask) -> bool:
     return len(set(names)) < len(names) or "" in names[1:]
 
 
-def _groups(sheet: Sheet, row: int, header: Rows, used: Mask) -> bool:
+def _groups(sheet: Sheet, row: int, header: Rows, used: Mask, figures: Mask) -> bool:
     """Whether the row above a header names groups of its columns."""
     at, said = np.flatnonzero(sheet.kinds[row]), sheet.said(row)
     first = int(np.argmax(used))
     if header[0] - row > 1 or at[-1] <= first or said[0].endswith(":"):
         return False
-    if _unclear(sheet, header, used):
+    if _unclear(sheet, header, used) or _is_band(sheet, row, header, used, figures):
         return True
     spans = np.diff([*at, len(used) - int(np.argmax(used[::-1]))])
     under_corner = (
@@ -183,7 +193,21 @@ def _groups(sheet: Sheet, row: int, header: Rows, used: Mask) -> bool:
     return bool(under_corner and len(spans) > 1 and (spans > 1).all())
 
 
+def _is_band(sheet: Sheet, row: int, header: Rows, used: Mask, figures: Mask) -> bool:
+    """One name over all the columns to the right of the labels, where a title would start at the left."""
+    above, names = sheet.row(row), sheet.row(header[0])
+    # The labels' own name may stand on either line.
+    at = [column for column, cell in enumerate(above) if cell and names[column] not in ("", cell)]
+    if not at or len({above[column] for column in at}) > 1:
+        return False
+    labels, under = used[: at[0]], used[at[0] :]
+    merged = any((top, left - sheet.left) == (row, at[0]) and right > left for (top, left), (_, right) in sheet.merged)
+    opens = merged or labels.sum() == 1 or not figures[at[0] - 1]
+    return bool(labels.any() and opens and under.sum() > 1 and (merged or figures[at[0] :][under].all()))
+
+
 def _says_one_thing(sheet: Sheet, header: Rows, used: Mask) -> bool:
-    """A top row that repeats one label over names that are clear without it only makes them longer."""
+    """A top row that repeats one label over all names that are clear without it only makes them longer."""
     said = sheet.said(header[0])
-    return len(said) > 2 and len(set(said)) == 1 and not _unclear(sheet, header[1:], used)
+    everywhere = len(set(said)) == 1 and len(said) >= max(used.sum(), 3)
+    return bool(everywhere and not _unclear(sheet, header[1:], used))

@@ -1,6 +1,5 @@
 """Where the tables of a grid lie. Each block of rows starts a table, carries one on, or is notes."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from documents import limits
 from documents.tables import blocks, headers
-from documents.tables.cells import NUMBER, TEXT, Mask, Rows, pick
-from documents.tables.sheet import SAMPLE, Sheet
+from documents.tables.cells import NUMBER, TEXT, Mask, Rows
+from documents.tables.sheet import FEW, SAMPLE, Sheet
 
 Line = list[str]
-FEW = 8  # Rows that may be a summary or an export's details rather than a table.
 
 
 @dataclass
@@ -116,7 +114,7 @@ def _carries_on(region: Region, block: Rows, between: list[int]) -> bool:
     if worded.any() or numbered.any():
         return False
     return len(wide) > FEW or bool(
-        share > 0.5 and _signs(sheet, wide, figures) <= _signs(sheet, sample, figures)
+        share > 0.5 and sheet.signs(wide, figures) <= sheet.signs(sample, figures)
     )
 
 
@@ -130,15 +128,6 @@ def _has_header(region: Region, rows: Rows, titled: bool) -> bool:
     # One amount that looks like a year is no header, unless years headed the table before.
     dated = titled or any(map(sheet.has_figures, region.header)) or (names >= NUMBER).sum() > 2
     return bool((names == TEXT).any() or (dated and (names >= NUMBER).any()))
-
-
-def _signs(sheet: Sheet, rows: Rows, figures: Mask) -> set[tuple[int, str]]:
-    """Money under a column of counts is a summary, not more of the column."""
-    return {
-        (int(column), sign)
-        for column in np.flatnonzero(figures)
-        for sign in re.findall("[$€£%]", "".join(pick(sheet.columns[column], rows).to_pylist()))
-    }
 
 
 def _lines(sheet: Sheet, rows: Iterable[int]) -> list[Line]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +10,17 @@ import pyarrow.compute as pc
 
 from documents.content import Mark
 from documents.tables import spellings
-from documents.tables.cells import array, by_value, matches
+from documents.tables.cells import array, where
+from documents.tables.matching import all_match, groups, matches, replaced
 from documents.tables.spellings import CURRENCY, FLAG, GAP, MINUS, SCALE, SCALES, SPACER, UNIT
 from documents.tables.verdict import Choices, Verdict, quoted
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 TWO_WAYS = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
+OCTET = r"(?:1[0-9]{2}|2[0-4][0-9]|25[0-5])"  # With fewer digits it would not pass for a number.
 EXACT = 2**53
+PARTS = rf"(?P<before>{spellings.BEFORE})(?P<digits>{spellings.DIGITS}|[iI]nf(?:inity)?)(?P<after>.*)"
+PLACE = pa.scalar("#")  # Of the digits.
 AFFIX = re.compile(
     rf"[^#]*#{GAP}?(?P<scale>(?:{SCALE})(?![a-zA-Zč²]))?[^#]*?(?P<unit>{UNIT})?{GAP}*[{MINUS})]?{FLAG}"
 )
@@ -39,19 +44,20 @@ class Affix:
     scale: str | None
     unit: str | None
 
-    @classmethod
-    def parse(cls, shape: str) -> "Affix":
+    @staticmethod
+    @lru_cache(1024)
+    def parse(shape: str) -> "Affix":
         parts = AFFIX.fullmatch(shape)
         currency = re.search(CURRENCY, shape)
         scale, unit = parts.group("scale", "unit") if parts else (None, None)
-        return cls(any(sign in shape for sign in MINUS + "("), currency[0] if currency else None, scale, unit)
+        return Affix(any(sign in shape for sign in MINUS + "("), currency[0] if currency else None, scale, unit)
 
 
 def read_plain(cells: pa.ChunkedArray) -> Verdict | None:
     """The spelling that Arrow reads by itself, and that most large files use."""
-    if _all(cells, r"-?(?:0|[1-9][0-9]{0,14})"):
+    if all_match(cells, r"-?(?:0|[1-9][0-9]{0,14})"):
         return Verdict(cells.cast(pa.int64()))
-    if _all(cells, PLAIN) and not _all(cells, rf"{TWO_WAYS}|-?[0-9]+"):
+    if all_match(cells, PLAIN) and not all_match(cells, rf"{TWO_WAYS}|-?[0-9]+"):
         return Verdict(cells.cast(pa.float64()), proves=Choices(decimal="."))
     return None
 
@@ -67,31 +73,24 @@ def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
         return Verdict(None, [f"kept as typed: {reason}"])
     verdict, mark = _mark(cells, digits, affixes, choices)
     if mark:
-        form = pc.index_in(shapes, forms).fill_null(0)
+        form = pc.index_in(shapes, forms)
         verdict.values = _values(digits, mark, affixes, form)
-        verdict.oddities += _conversions(cells, verdict.values, affixes, form)
+        if forms.to_pylist() != ["#"]:
+            verdict.oddities += _conversions(cells, verdict.values, affixes, form)
     return verdict
 
 
-def _all(cells: pa.ChunkedArray, pattern: str) -> bool:
-    """Whether every value fits. A look at the first ones usually saves the pass over the rest."""
-    parts = [cells[:50], cells] if len(cells) > 1000 else [cells]
-    return all(
-        by_value(part, lambda some: matches(some, pattern)).sum() == len(part) - part.null_count
-        for part in parts
-    )
-
-
 def _where(cells: pa.ChunkedArray, source: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
-    return cells.filter(pa.array(matches(source, pattern)))
+    return where(cells, matches(source, pattern))
 
 
 def _split(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
-    pattern = rf"^(?P<before>{spellings.BEFORE})(?P<digits>{spellings.DIGITS}|[iI]nf(?:inity)?)(?P<after>.*)$"
-    parts = pc.extract_regex(cells, pattern)
-    before, digits, after = (pc.struct_field(parts, name) for name in ("before", "digits", "after"))
-    digits = pc.replace_substring(pc.ascii_lower(digits), "infinity", "inf")
-    return digits, pc.binary_join_element_wise(before, after, "#")
+    """The digits, and what stands around them."""
+    if matches(cells, f".*{spellings.NO_CENTS}.*").any():
+        cells = pc.replace_substring_regex(cells, spellings.NO_CENTS, r"\100")
+    parts = groups(cells, PARTS)
+    digits = replaced(pc.ascii_lower(parts["digits"]), "inity", "")
+    return digits, pc.binary_join_element_wise(parts["before"], parts["after"], PLACE)
 
 
 def _code(cells: pa.ChunkedArray, digits: pa.ChunkedArray) -> str | None:
@@ -102,8 +101,10 @@ def _code(cells: pa.ChunkedArray, digits: pa.ChunkedArray) -> str | None:
         return "ids of 16 digits or more"
     if len(found := _where(cells, digits, r"[0-9]+e[0-9]+")) and not matches(digits, r".*[-+.,].*").any():
         return f"{quoted(found, 1)} may be a code; if it is a number, use pd.to_numeric"
-    if _all(cells, r"\+[0-9][0-9 ]{7,}"):
+    if all_match(cells, r"\+[0-9][0-9 ]{7,}"):
         return "they look like phone numbers"
+    if all_match(cells, rf"{OCTET}(?:\.{OCTET}){{3}}"):
+        return "they look like IP addresses"
     return None
 
 
@@ -130,7 +131,7 @@ def _mark(
     cells: pa.ChunkedArray, digits: pa.ChunkedArray, affixes: list[Affix], choices: Choices
 ) -> tuple[Verdict, Mark | None]:
     """The decimal mark under which every value makes sense."""
-    marks = [mark for mark, pattern in SPELLINGS.items() if _all(digits, pattern)]
+    marks = [mark for mark, pattern in SPELLINGS.items() if all_match(digits, pattern)]
     if len(marks) == 1:
         return Verdict(None, proves=Choices(decimal=marks[0])), marks[0]
     if not marks:
@@ -155,15 +156,17 @@ def _mark(
 def _values(
     digits: pa.ChunkedArray, mark: Mark, affixes: list[Affix], form: pa.ChunkedArray
 ) -> pa.ChunkedArray:
-    plain = pc.replace_substring_regex(digits, rf"{SPACER}|[{',' if mark == '.' else '.'}]", "")
-    plain = pc.replace_substring(plain, ",", ".")
-    whole = _all(plain, "[0-9]+")
+    plain = replaced(digits, rf"{SPACER}|[{',' if mark == '.' else '.'}]", "")
+    plain = pc.replace_substring(plain, ",", ".") if mark == "," else plain
+    whole = all_match(plain, "[0-9]+")
     if scaled := any(affix.scale for affix in affixes):
         # An exponent is exact, where 1.1 * 1e6 is not.
         exponents = pa.array([f"e{SCALES[affix.scale]}" if affix.scale else "" for affix in affixes])
         plain = pc.binary_join_element_wise(plain, pc.take(exponents, form), "")
-    signs = pc.take(pa.array([-1.0 if affix.negative else 1.0 for affix in affixes]), form)
-    values = pc.add(pc.multiply(plain.cast(pa.float64()), signs), 0.0)
+    values = plain.cast(pa.float64())
+    if any(affix.negative for affix in affixes):
+        signs = pc.take(pa.array([-1.0 if affix.negative else 1.0 for affix in affixes]), form)
+        values = pc.add(pc.multiply(values, signs), 0.0)  # Adding makes 0 of -0.
     return integral(values) if whole or scaled else values
 
 
@@ -177,11 +180,10 @@ def _conversions(
     cells: pa.ChunkedArray, values: pa.ChunkedArray, affixes: list[Affix], form: pa.ChunkedArray
 ) -> list[str]:
     """One example of each way in which the number differs from its text."""
-    forms, present = array(form), array(cells.is_valid())
-    telling = present & (array(values) != 0)
+    forms, telling = array(form), array(values) != 0
     examples: dict[object, str] = {}
     for index, affix in enumerate(affixes):
-        row = int(np.argmax((forms == index) * (present.astype(np.int8) + telling)))
+        row = int(np.argmax((forms == index) * (1 + telling)))
         text = cells[row].as_py()
         kind = (affix.scale, affix.unit, affix.currency, "(" in text, text[-1] in "*†‡")
         if any(kind):

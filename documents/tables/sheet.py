@@ -1,5 +1,6 @@
 """A grid with the kind of each cell: what the search for tables looks at."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from documents.tables.cells import EMPTY, NUMBER, TEXT, Kinds, Mask, Rows
+from documents.tables.cells import EMPTY, NUMBER, TEXT, Kinds, Mask, Rows, pick
 
 SAMPLE = 60  # Rows that are enough to tell what a column holds.
+FEW = 8  # Rows that may be a summary or an export's details rather than a table.
 
 
 @dataclass
@@ -47,6 +49,14 @@ class Sheet:
         """The columns that hold more numbers and dates than words."""
         kinds = self.kinds[rows[:SAMPLE]]
         return np.asarray((kinds >= NUMBER).sum(axis=0) > (kinds == TEXT).sum(axis=0))
+
+    def signs(self, rows: Rows, figures: Mask) -> set[tuple[int, str]]:
+        """Money under a column of counts is a summary, not more of the column."""
+        return {
+            (int(column), sign)
+            for column in np.flatnonzero(figures)
+            for sign in re.findall("[$€£%]", "".join(pick(self.columns[column], rows).to_pylist()))
+        }
 
     def has_figures(self, row: int) -> bool:
         return bool((self.kinds[row] >= NUMBER).any())

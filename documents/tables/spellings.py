@@ -4,7 +4,9 @@ MISSING = (
     r"(?i:n/?a|n\.a\.?|n/d|n\.d\.|k\.a\.|nan|nat|null|none|nil|<na>|\\N|\?|:|\.{1,3}|…|\*{1,3}"
     r"|[$€£]? *[-–—]{1,3}(?: *€)?|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|wert!))"
 )
-BOOLEAN = r"(?i:true|false)"
+# Spreadsheets write booleans in their own language.
+TRUE = r"(?i:true)|WAHR|VRAI|VERDADERO|VERDADEIRO|WAAR|VERO"
+BOOLEAN = rf"{TRUE}|(?i:false)|FALSCH|FAUX|FALSO|ONWAAR"
 
 GAP = "[ \u00a0\u202f\u2009]"
 SPACER = "[ \u00a0\u202f\u2009'’]"
@@ -22,6 +24,7 @@ SCALES = {
 SCALE = "|".join(sorted(SCALES, key=len, reverse=True)).replace(".", r"\.")
 UNIT = r"%|‰|kg|mg|lbs?|oz|km|cm|mm|ml|kWh|MWh|kW|°[CF]|m²|km/h|mph|ms"
 DIGITS = rf"(?:[0-9](?:[0-9.,]|{SPACER}[0-9])*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+NO_CENTS = r"([0-9][.,])[-–—]{1,2}"  # As in the German price 12,-.
 _SIGN = rf"(?:[{MINUS}+(]{GAP}*)?"
 FLAG = r"(?: ?[*†‡]{1,3})?"  # A reference to a footnote.
 BEFORE = rf"{_SIGN}(?:(?:{CURRENCY}){GAP}*{_SIGN})?"
@@ -30,7 +33,7 @@ INFINITY = r"[-+]?(?:inf|Inf|Infinity)"
 # A second point or comma must start a group of three, or dotted dates would pass for numbers.
 _BREAK = rf"(?:[.,]|{SPACER})"
 _WHOLE = rf"(?:[0-9]{{1,3}}(?:{_BREAK}[0-9]{{2,3}})*{_BREAK}[0-9]{{3}}|[0-9]+)"
-NUMBER = rf"{BEFORE}(?:{_WHOLE}(?:[.,][0-9]+)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"
+NUMBER = rf"{BEFORE}(?:{_WHOLE}(?:[.,](?:[0-9]+|[-–—]{{1,2}}))?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio gen januari janeiro",

@@ -1,12 +1,16 @@
 """Rows inside a table's body that are not records: footnotes, comments, and the header again."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
 from documents.tables import blocks
-from documents.tables.cells import DATE, NUMBER, TEXT, Mask, Rows, array, matches, pick
-from documents.tables.sheet import SAMPLE, Sheet
+from documents.tables.cells import DATE, NUMBER, TEXT, Mask, Rows, array, pick
+from documents.tables.matching import matches
+from documents.tables.sheet import FEW, SAMPLE, Sheet
 
+RULE = re.compile(r":?[-=_]+:?")
 HEADING_STYLES = (".*:", "[A-Z][A-Z &/-]{3,}")
 
 
@@ -20,6 +24,16 @@ def repeated_headers(sheet: Sheet, header: Rows, body: Rows) -> Mask:
                 same = same[array(pc.equal(pick(cells, body[same]), cells[row]))]
         if sheet.filled[row] > 1:
             found[same[sheet.filled[body[same]] == sheet.filled[row]]] = True
+    return found
+
+
+def rules(sheet: Sheet, body: Rows) -> Mask:
+    """The lines of dashes that database consoles draw under a header and over a total."""
+    found = np.zeros(len(body), bool)
+    for at in {0, *range(max(len(body) - FEW, 0), len(body))} if len(body) else ():
+        if not sheet.has_figures(body[at]):
+            cells = sheet.said(body[at])
+            found[at] = all(map(RULE.fullmatch, cells)) and max(map(len, cells)) > 2
     return found
 
 

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from documents.tables import blocks
-from documents.tables.cells import EMPTY, SLICE, TEXT, Mask, Rows, array, by_value, matches, pick
+from documents.tables import blocks, summaries
+from documents.tables.cells import EMPTY, SLICE, TEXT, Mask, Rows, array, pick, where
+from documents.tables.matching import matches
 from documents.tables.sheet import Sheet
 
 FOOTER_ROWS = 8
@@ -39,6 +40,7 @@ def find(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> Totals:
     totals = _alike(texts, totals, closing)
     rows, doubtful = at[totals], at[~totals & (bare | (closing & (summary | (plausible & bool(numbers)))))]
     rows = np.union1d(rows, _footer(sheet, body, at[bare]))
+    rows = np.union1d(rows, summaries.closing(sheet, body, rows, numbers))
     if not len(rows):
         rows, unsure = _unlabelled(sheet, body, numbers)
         doubtful = np.union1d(doubtful, unsure)
@@ -53,8 +55,8 @@ def _labels(sheet: Sheet, body: Rows) -> dict[int, str]:
             if not len(worded):
                 continue
             words = pick(cells, body[worded])
-            found = by_value(words, lambda some: matches(some, blocks.TOTAL))
-            labels = dict(zip(worded[found].tolist(), words.filter(found).to_pylist(), strict=True)) | labels
+            found = matches(words, blocks.TOTAL)
+            labels = dict(zip(worded[found].tolist(), where(words, found).to_pylist(), strict=True)) | labels
     return labels
 
 

@@ -117,13 +117,8 @@ def sheet_of(page: Extracted) -> Sheet:
 
 def _word(text: str, box: Any) -> Word:
     x, y = box.x * 10 + 0.5, box.y * 10 + 0.5  # Rounded to tenths; `round` is several times slower.
-    return Word(
-        text=text.replace(SOFT_HYPHEN, "-"),
-        x0=x // 1 / 10,
-        y0=y // 1 / 10,
-        x1=(x + box.width * 10) // 1 / 10,
-        y1=(y + box.height * 10) // 1 / 10,
-    )
+    right, bottom = x + box.width * 10, y + box.height * 10
+    return Word(text.replace(SOFT_HYPHEN, "-"), x // 1 / 10, y // 1 / 10, right // 1 / 10, bottom // 1 / 10)
 
 
 def _fill_in(sheet: Sheet, page: Extracted) -> None:

@@ -84,13 +84,7 @@ def _phrases(text: str, box: Any, words: list[tuple[str, Any]]) -> list[Phrase]:
     top, bottom = float(box[:, 1].min()), float(box[:, 1].max())
     y0, y1 = top + 0.1 * (bottom - top), bottom - 0.1 * (bottom - top)
     placed = [
-        Word(
-            text=word,
-            x0=round(at[:, 0].min(), 1),
-            y0=round(y0, 1),
-            x1=round(at[:, 0].max(), 1),
-            y1=round(y1, 1),
-        )
+        Word(word, *(round(float(edge), 1) for edge in (at[:, 0].min(), y0, at[:, 0].max(), y1)))
         for word, at in words
         if word.strip()
     ]

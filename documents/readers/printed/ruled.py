@@ -142,11 +142,19 @@ def _piece(lattice: Lattice, inside: list[Phrase]) -> Piece | None:
     tops, lefts = {box[0] for box in filled}, {box[1] for box in filled}
     if min(len(tops), len(lefts)) < 2 or _hides_cells(filled.values()):  # One row is a header in a box.
         return None
-    cells = [
-        Cell(spelled(rows), top, left, bottom - top, right - left)
-        for (top, left, bottom, right), rows in filled.items()
-    ]
+    cells = [cell for box, rows in filled.items() for cell in _cells(box, rows, lattice.xs)]
     return Piece(cells, list(pairwise(lattice.xs)), lattice.ys[0], lattice.ys[-1], ruled=True)
+
+
+def _cells(box: Box, rows: list[Line], xs: list[float]) -> list[Cell]:
+    """A box is one cell, unless it holds a row of names, each over its own share of the columns."""
+    top, left, bottom, right = box
+    share, rest = divmod(right - left, len(rows[0]))
+    if len(rows) == 1 and len(rows[0]) > 1 and not rest:
+        placed = list(zip(rows[0], range(left, right, share), strict=True))
+        if all(xs[at] - SLACK <= name.x0 and name.x1 <= xs[at + share] + SLACK for name, at in placed):
+            return [Cell(name.text, top, at, bottom - top, share) for name, at in placed]
+    return [Cell(spelled(rows), top, left, bottom - top, right - left)]
 
 
 def _hides_cells(filled: Iterable[list[Line]]) -> bool:
