@@ -3,10 +3,11 @@
 from typing import Any
 from uuid import UUID
 
-from agents.workflow.patterns import Unrunnable, lay_out
-from agents.workflow.planning import make_plan, steps_of
-from agents.workflow.state import Plan
-from datamill.models.workflows import FILES_UNREAD, Definition, SavedWorkflow, SaveWorkflow, WorkflowRequest
+from agents.workflow.delegates import AGENTS
+from agents.workflow.patterns import Unrunnable
+from agents.workflow.planning import check, make_plan, steps_of
+from agents.workflow.state import Workflow
+from datamill.models.workflows import Definition, SavedWorkflow, SaveWorkflow, WorkflowRequest
 from store.database import Connection
 from store.errors import Invalid
 from store.saved import PROFILES, WORKFLOWS
@@ -23,13 +24,13 @@ def workflow_input(connection: Connection, workspace_id: UUID, request: Workflow
     except Unrunnable as fault:
         raise Invalid(str(fault)) from None
     _check_all_is_used(request, plan)
-    return plan.model_dump(mode="json", exclude_defaults=True)
+    return plan.model_dump(mode="json")
 
 
 def save_workflow(connection: Connection, workspace_id: UUID, request: SaveWorkflow) -> SavedWorkflow:
     """Its profiles and variables are looked up each time that it is run."""
     try:
-        lay_out(request.definition)
+        check(request.definition)
     except Unrunnable as fault:
         raise Invalid(str(fault)) from None
     definition = request.definition.model_dump(by_alias=True, exclude_defaults=True)
@@ -42,9 +43,14 @@ def _saved(connection: Connection, workspace_id: UUID, name: str) -> Definition:
     return Definition.model_validate(found[name].definition)
 
 
-def _check_all_is_used(request: WorkflowRequest, plan: Plan) -> None:
+def _check_all_is_used(request: WorkflowRequest, plan: Workflow) -> None:
     if request.file_ids and not plan.reads_files:
-        raise Invalid(FILES_UNREAD)
+        raise Invalid(
+            "No step of this workflow reads files. "
+            f"Set a step's assignedAgent to {' or '.join(AGENTS)}, or leave the files out."
+        )
+    if request.budget.max_rounds and not (plan.repeat or plan.reads_files):
+        raise Invalid("This workflow has no loop and no agent, so max_rounds limits nothing. Leave it out.")
     for step in plan.steps:
         if request.model and step.tier:
             raise Invalid(

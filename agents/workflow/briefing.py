@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from agents.effects import AskModel
+from agents.effects import AskModel, Perform, ReadRun
 from agents.roles import templates
+from agents.workflow.delegates import output_of
 from agents.workflow.state import PlannedStep, Workflow
 from datamill.models.workflows import StepResult
 
@@ -12,37 +13,41 @@ SYSTEM = PROMPTS.get_template("system.md").render()
 OUTPUT_TOKENS = 16_000  # A model's thinking counts towards these.
 
 
-def task(state: Workflow, step: PlannedStep) -> str:
-    """The prompt, after the outputs that it builds on."""
-    heirs = [other.name for other in state.steps if other.role in ("executor", "worker")]
-    return PROMPTS.get_template("step.md").render(
-        step=step, seen=_seen(state, step), next_names=heirs, repeat=state.repeat, iteration=state.iteration
-    )
-
-
-def whole_input(state: Workflow, step: PlannedStep) -> str:
-    """For an agent or an approver, neither of whom has a system prompt to hold the instructions."""
-    return "\n\n".join(filter(None, [step.instructions, task(state, step)]))
-
-
-def request(state: Workflow, step: PlannedStep) -> AskModel:
+def request(state: Workflow, step: PlannedStep, perform: Perform) -> AskModel:
+    context = _context(state, step, perform)
     return AskModel(
         role=step.role,
         tier=step.tier or "standard",
-        system="\n\n".join(filter(None, [SYSTEM, step.instructions])),
-        body=task(state, step),
+        system=_joined(SYSTEM, step.instructions),
+        body=f"{context}\n\nYour task:\n{step.prompt}" if context else step.prompt,
         max_tokens=OUTPUT_TOKENS,
     )
 
 
+def whole_input(state: Workflow, step: PlannedStep, perform: Perform) -> str:
+    """For an agent or an approver, neither of whom has a system prompt to hold the instructions."""
+    return _joined(step.prompt, step.instructions, _context(state, step, perform))
+
+
 def guidance_for(state: Workflow, step: PlannedStep, guidance: Sequence[str]) -> list[str]:
     """What was said to the whole run, and the note of this step's approver."""
-    general = [text for at, text in enumerate(guidance) if at not in state.notes]
-    return general + state.approved.get(step.id, [])
+    for_others = set(state.notes).difference(state.approved.get(step.id, []))
+    return [text for at, text in enumerate(guidance) if at not in for_others]
 
 
-def _seen(state: Workflow, step: PlannedStep) -> list[StepResult]:
-    if state.iteration:
-        return [result for result in state.ended if result.iteration == state.iteration - 1]
-    results = state.results
-    return [results[other.id] for other in state.steps if other.id in step.sees]
+def whole_output(result: StepResult, perform: Perform) -> str:
+    if result.output_omitted and result.run_id:
+        return output_of(perform(ReadRun(run_id=result.run_id))).text
+    assert result.output is not None, "the state keeps what a step that is left will see"
+    return result.output
+
+
+def _context(state: Workflow, step: PlannedStep, perform: Perform) -> str:
+    seen = [(result, whole_output(result, perform)) for result in state.seen_by(step)]
+    heirs = [other.name for other in state.steps if other.role in ("executor", "worker")]
+    given = {"seen": seen, "heirs": heirs, "repeat": state.repeat, "iteration": state.iteration}
+    return PROMPTS.get_template("context.md").render(step=step, **given).strip()
+
+
+def _joined(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -85,6 +85,7 @@ PATTERNS: dict[Pattern, Callable[[Steps], Layout]] = {
 
 
 def lay_out(definition: Definition) -> Layout:
+    """A step sees what its pattern gives it and what it depends on, in the definition's order."""
     _check_dependencies(definition.steps)
     _check_configs(definition)
     layout = PATTERNS[definition.pattern](definition.steps)
@@ -95,6 +96,9 @@ def lay_out(definition: Definition) -> Layout:
                     f"Step {step.id!r} depends on {other!r}, which the pattern {definition.pattern} "
                     "does not run before it. Change the order, or remove the dependency."
                 )
+        wanted = {*(other.id for other in layout[step.id].sees), *step.depends_on}
+        sees = [other for other in definition.steps if other.id in wanted]
+        layout[step.id] = layout[step.id]._replace(sees=sees)
     return layout
 
 

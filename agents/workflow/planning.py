@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from agents.workflow.patterns import AT_ONCE, Place, Steps, Unrunnable, lay_out
-from agents.workflow.state import Plan, PlannedStep, Repeat
-from datamill.models.workflows import Definition, LoopConfig, Profile, WorkflowStep
+from agents.workflow.delegates import AGENTS
+from agents.workflow.patterns import AT_ONCE, Layout, Place, Steps, Unrunnable, lay_out
+from agents.workflow.state import PlannedStep, Repeat, Workflow
+from datamill.models.workflows import DEFAULT_SIGNALS, Definition, LoopConfig, Profile, WorkflowStep
 
 VARIABLE = re.compile(r"\{\{ *(\w[\w.-]*) *\}\}")
 MAX_CHARACTERS = 2_000_000
@@ -16,17 +17,37 @@ def make_plan(
     variables: Mapping[str, str],
     profiles: Mapping[str, Profile],
     title: str | None = None,
-) -> Plan:
-    layout, steps = lay_out(definition), steps_of(definition)
+) -> Workflow:
+    layout, steps = check(definition), steps_of(definition)
     _check_variables(steps, variables)
+    config = definition.loop_config
     limit = definition.swarm_config.worker_concurrency_limit if definition.swarm_config else None
-    return Plan(
+    return Workflow(
         title=title or f"{definition.pattern}: {', '.join(step.name for step in steps)}"[:200],
         pattern=definition.pattern,
         steps=[_planned(step, layout[step.id], variables, _profile(step, profiles)) for step in steps],
         at_once=limit or AT_ONCE.get(definition.pattern),
-        repeat=_repeat(definition.loop_config) if definition.loop_config else None,
+        repeat=_repeat(config, steps[0]) if config else None,
+        iteration=1 if config else None,
     )
+
+
+def check(definition: Definition) -> Layout:
+    """All that can be told without the variables and the profiles."""
+    layout = lay_out(definition)
+    for step in steps_of(definition):
+        if step.assigned_agent and step.assigned_agent not in AGENTS:
+            raise Unrunnable(
+                f"Step {step.id!r} is assigned to {step.assigned_agent!r}, but there is no such agent. "
+                f"Choose {' or '.join(AGENTS)}, or leave assignedAgent out for a plain model call."
+            )
+        signals = definition.loop_config and definition.loop_config.completion_signals
+        if signals and signals != DEFAULT_SIGNALS and not _can_signal(step):
+            raise Unrunnable(
+                f"Step {step.id!r} is assigned to {step.assigned_agent}, whose output cannot end with "
+                "a signal. Leave completionSignals out."
+            )
+    return layout
 
 
 def steps_of(definition: Definition) -> Steps:
@@ -45,7 +66,7 @@ def _planned(
         name=step.name,
         prompt=VARIABLE.sub(lambda match: variables[match[1]], step.prompt),
         stage=place.stage,
-        sees=sorted({*(other.id for other in place.sees), *step.depends_on}),
+        sees=[other.id for other in place.sees],
         role=place.role,
         requires_approval=step.requires_approval,
         agent=step.assigned_agent,
@@ -67,11 +88,15 @@ def _profile(step: WorkflowStep, profiles: Mapping[str, Profile]) -> Profile | N
     return profiles[name]
 
 
-def _repeat(config: LoopConfig) -> Repeat:
+def _can_signal(step: WorkflowStep) -> bool:
+    return not step.assigned_agent or AGENTS[step.assigned_agent].can_signal
+
+
+def _repeat(config: LoopConfig, step: WorkflowStep) -> Repeat:
     return Repeat(
         max_iterations=config.max_iterations,
         max_seconds=config.time_budget_ms / 1000 if config.time_budget_ms else None,
-        signals=[signal.strip() for signal in config.completion_signals],
+        signals=[signal.strip() for signal in config.completion_signals if _can_signal(step)],
     )
 
 

@@ -1,27 +1,23 @@
 """Telling a loop's completion signal from a mere mention of it."""
 
+import re
 from collections.abc import Sequence
 
-DECORATION = " \t*_`#>\"'“”[]().!"
-SENTENCE_ENDS = (".", "!", "?", "。")
+DECORATION = " \t\r\n*_`#>\"'“”[]().!"
+# An ellipsis, as in "not... SIGNAL", ends no sentence.
+BEFORE_THE_LAST_SENTENCE = re.compile(r""".*(?<!\.)[.!?。]["'”)*]{0,3}(?=\s)""", re.DOTALL)
 
 
 def without_signal(output: str, signals: Sequence[str]) -> str | None:
-    """The rest of an output whose first line or last sentence is a signal. None for any other output."""
-    text = output.strip()
-    first, _, rest = text.partition("\n")
-    ending = text.rstrip(DECORATION)
-    for signal in (each.strip(DECORATION) or each for each in signals):
-        if ending[-len(signal) :].lower() == signal.lower():
-            before = ending[: -len(signal)]
-            gap = before[len(before.rstrip(DECORATION)) :]
-            if (kept := before.removesuffix(gap))[-1:] in ("", "\n") or _ends_a_sentence(kept[-1], gap):
-                return (kept + gap[: max(map(gap.rfind, SENTENCE_ENDS)) + 1]).rstrip()
-        if first.strip(DECORATION + "\r").lower() == signal.lower():
-            return rest.strip()
-    return None
+    """The rest of an output that has a signal as a line, or as its last sentence. None for any other."""
+    wanted, text = {_bare(signal) for signal in signals}, output.rstrip()
+    lines = text.splitlines(keepends=True)
+    others = [line for line in lines if _bare(line) not in wanted]
+    if len(others) < len(lines):
+        return "".join(others).lstrip("\r\n").rstrip()
+    before = BEFORE_THE_LAST_SENTENCE.match(text)
+    return before[0] if before and _bare(text[before.end() :]) in wanted else None
 
 
-def _ends_a_sentence(last: str, gap: str) -> bool:
-    """Neither "not... SIGNAL" nor "status.SIGNAL" does."""
-    return " " in gap and ".." not in gap and any(mark in last + gap for mark in SENTENCE_ENDS)
+def _bare(text: str) -> str:
+    return (text.strip(DECORATION) or text).casefold()

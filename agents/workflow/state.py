@@ -6,10 +6,11 @@ from pydantic import BaseModel
 
 from config.models import Tier
 from datamill.models.results import Artifact
-from datamill.models.workflows import Agent, Pattern, StepResult, StepStatus, WorkflowResult
+from datamill.models.workflows import Pattern, StepResult, StepStatus, WorkflowResult
 
-# The state is journalled with every step, so a loop that kept all its outputs would grow quadratically.
-KEPT_ITERATIONS = 10
+# The state is journalled with every step, so one that kept every output would grow quadratically.
+KEPT_ITERATIONS = 25
+KEPT_CHARACTERS = 50_000
 
 
 class PlannedStep(BaseModel):
@@ -17,12 +18,12 @@ class PlannedStep(BaseModel):
 
     id: str
     name: str
-    prompt: str
+    prompt: str = ""
     stage: int  # Stages run in order, and the steps of one stage side by side.
     sees: list[str] = []
     role: str = "step"
     requires_approval: bool = False
-    agent: Agent | None = None
+    agent: str | None = None
     instructions: str | None = None
     tier: Tier | None = None
 
@@ -33,36 +34,32 @@ class Repeat(BaseModel):
     signals: list[str]
 
 
-class Plan(BaseModel):
-    """A run's input. It refers to nothing that can be edited later."""
+class Workflow(BaseModel):
+    """A run's input is its first state, which refers to nothing that can be edited later."""
 
     title: str
     pattern: Pattern
     steps: list[PlannedStep]
     at_once: int | None = None
     repeat: Repeat | None = None
+    iteration: int | None = None
 
-    @property
-    def reads_files(self) -> bool:
-        return any(step.agent for step in self.steps)
-
-
-class Workflow(Plan):
     ended: list[StepResult] = []
     artifacts: dict[str, list[Artifact]] = {}  # by step
     unverified: list[str] = []
-    spawned: bool = False  # whether there are children to collect
+    spawned: bool = False  # whether there are children to gather
 
-    approved: dict[str, list[str]] = {}  # by step, with the approver's note
+    approved: dict[str, list[int]] = {}  # by step, with the place of its approver's note in the guidance
+    notes: list[int] = []  # the places of all such notes, which no other step is given
     heard: int = 0  # how much guidance there was when approval was last asked for
-    notes: list[int] = []  # the places in the guidance that are one step's alone
-
-    iteration: int | None = None
-    seconds: float = 0  # of all iterations
 
     def model_dump(self, **options: Any) -> dict[str, Any]:
         """Most fields are at their defaults, and every step would pay to store them twice."""
         return super().model_dump(**options | {"exclude_defaults": True})
+
+    @property
+    def reads_files(self) -> bool:
+        return any(step.agent for step in self.steps)
 
     @property
     def results(self) -> dict[str, StepResult]:
@@ -70,30 +67,56 @@ class Workflow(Plan):
         return {result.id: result for result in self.ended if result.iteration == self.iteration}
 
     @property
+    def left(self) -> list[PlannedStep]:
+        done = {result.id for result in self.results.values() if result.status == "succeeded"}
+        return [step for step in self.steps if step.id not in done]
+
+    @property
     def due(self) -> list[PlannedStep]:
         """What is left of the first stage that is not complete."""
-        done = {result.id for result in self.results.values() if result.status == "succeeded"}
-        left = [step for step in self.steps if step.id not in done]
+        left = self.left
         stage = min((step.stage for step in left), default=None)
         return [step for step in left if step.stage == stage]
 
     @property
-    def unapproved(self) -> list[PlannedStep]:
-        return [step for step in self.due if step.requires_approval and step.id not in self.approved]
+    def unapproved(self) -> PlannedStep | None:
+        flagged = (step for step in self.due if step.requires_approval and step.id not in self.approved)
+        return next(flagged, None)
 
-    def record(self, result: StepResult) -> None:
+    def seen_by(self, step: PlannedStep) -> list[StepResult]:
+        """Those that have ended, of the steps whose outputs it is given."""
+        if self.iteration:
+            return [result for result in self.ended if result.iteration == self.iteration - 1]
+        results = self.results
+        return [results[other] for other in step.sees if other in results]
+
+    def forget_failures(self) -> None:
+        self.ended = [result for result in self.ended if result.status == "succeeded"]
+
+    def record(self, step: PlannedStep, result: StepResult) -> None:
         self.ended.append(result)
-        if result.verified is False and result.id not in self.unverified:
-            self.unverified.append(result.id)
+        if result.verified is False and step.id not in self.unverified:
+            self.unverified.append(step.id)
+        if result.status == "succeeded" and not self.repeat:
+            step.prompt, step.instructions = "", None  # The run's input has them.
+
+    def slim(self) -> None:
+        """Drop what only the events need keep. A child's output can be read from the child again."""
         if self.repeat:
-            self.seconds += result.seconds or 0
             del self.ended[:-KEPT_ITERATIONS]
+        if sum(len(result.output or "") for result in self.ended) <= KEPT_CHARACTERS:
+            return
+        needed = {(seen.id, seen.iteration) for step in self.left for seen in self.seen_by(step)}
+        room = KEPT_CHARACTERS
+        for at, result in reversed(list(enumerate(self.ended))):
+            room -= len(result.output or "")
+            if room < 0 and result.output and (result.run_id or (result.id, result.iteration) not in needed):
+                self.ended[at] = result.model_copy(update={"output": None, "output_omitted": True})
 
     def as_result(self, output: str | None = None) -> WorkflowResult:
-        waiting = self.unapproved
-        statuses: dict[str, StepStatus] = {
-            step.id: "needs_approval" if waiting else "started" for step in waiting or self.due
-        }
+        statuses: dict[str, StepStatus] = {step.id: "started" for step in self.due} if self.spawned else {}
+        if waiting := self.unapproved:
+            statuses[waiting.id] = "needs_approval"
         results = self.results
         present = [
             results.get(step.id)
@@ -106,6 +129,7 @@ class Workflow(Plan):
             pattern=self.pattern,
             output=output,
             steps=[result for result in self.ended if result.iteration != self.iteration] + present,
+            iterations=self.iteration and self.iteration - bool(self.left),
             unverified=self.unverified,
             artifacts=[artifact for each in self.artifacts.values() for artifact in each],
         )

@@ -30,9 +30,10 @@ from datamill.models.runs import (
     Status,
     Step,
 )
-from datamill.models.workflows import WorkflowRequest
+from datamill.models.workflows import StepResult, WorkflowRequest
+from datamill.outputs import step_results
 from datamill.paths import StrPath, named_files
-from datamill.saved import Saved
+from datamill.saved import Saved, loaded
 from datamill.transport import Transport
 from datamill.uploading import upload
 
@@ -135,8 +136,8 @@ class Client:
         return self.submit(ResearchRequest(question=question, file_ids=_ids(files), **options))
 
     def workflow(self, definition: Any, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
-        """Start a workflow from a definition, or from the name of a saved one. See `WorkflowRequest`."""
-        return self.submit(WorkflowRequest(definition=definition, file_ids=_ids(files), **options))
+        """Start from a definition, the Path of its file, or a saved one's name. See `WorkflowRequest`."""
+        return self.submit(WorkflowRequest(definition=loaded(definition), file_ids=_ids(files), **options))
 
     def batch(self, operation: Any, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
         """Start one operation for each file. See `BatchRequest`."""
@@ -176,6 +177,10 @@ class Client:
     def items(self, run_id: Id, status: ItemStatus | None = None) -> Iterator[Item]:
         """A batch's files, also while it runs."""
         return self._transport.each(Page[Item], f"{_run(run_id)}/items", {"status": status})
+
+    def outputs(self, run_id: Id) -> list[StepResult]:
+        """Every step or iteration of a workflow, with its whole output, also while it runs."""
+        return step_results(self._transport, self.run(run_id))
 
     def watch(self, run_id: Id, after: int = 0) -> Generator[Event, None, None]:
         """Each event once and in order, until the run ends. It waits through pauses and questions."""

@@ -1,6 +1,7 @@
 """A workspace's saved workflow definitions and profiles, by name."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -12,6 +13,14 @@ from datamill.transport import Transport
 Item = TypeVar("Item", bound=SavedItem)
 
 
+def loaded(definition: Any) -> Any:
+    if not isinstance(definition, Path):
+        return definition
+    from datamill.definitions import read_definition  # Most commands have no use for a YAML parser.
+
+    return read_definition(definition)
+
+
 class Saved:
     """Saving under a name that is taken replaces what had it. Runs that have started are not changed."""
 
@@ -19,7 +28,7 @@ class Saved:
         self._transport, self._here = transport, {"workspace_id": workspace_id}
 
     def save_workflow(self, name: str, definition: Any) -> SavedWorkflow:
-        body = SaveWorkflow.model_validate({"name": name, "definition": definition, **self._here})
+        body = SaveWorkflow.model_validate({"name": name, "definition": loaded(definition), **self._here})
         return self._transport.call(SavedWorkflow, "POST", "/api/workflows", body, repeatable=True)
 
     def workflows(self) -> Iterator[SavedWorkflow]:

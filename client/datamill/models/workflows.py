@@ -23,13 +23,9 @@ from datamill.models.runs import RunError, RunRequest
 
 MAX_STEPS = 100
 MAX_BRANCHES = 50
-FILES_UNREAD = (
-    "No step of this workflow reads files. "
-    "Set a step's assignedAgent to analysis or research, or leave the files out."
-)
+DEFAULT_SIGNALS = ["LOOP_COMPLETE"]
 
 Pattern = Literal["sequence", "planner-executor", "checkpoint", "loop", "parallel", "swarm"]
-Agent = Literal["analysis", "research"]
 ModelTier = Literal["cheap", "standard", "strong"]
 StepStatus = Literal["pending", "needs_approval", "started", "succeeded", "failed"]
 
@@ -58,15 +54,15 @@ class WorkflowStep(Written):
     prompt: Prose
     requires_approval: bool = False
     depends_on: list[StepId] = Field(default=[], max_length=MAX_STEPS)
-    assigned_agent: Agent | None = None
+    assigned_agent: Label | None = None
     agent_profile: Label | None = None
 
 
 class LoopConfig(Written):
     max_iterations: int = Field(ge=1, le=1000, strict=True)
     time_budget_ms: int | None = Field(default=None, ge=1, le=30 * 86_400_000, strict=True)
-    completion_signals: list[Signal] = Field(default=["LOOP_COMPLETE"], max_length=20)
-    assigned_agent: Agent | None = None
+    completion_signals: list[Signal] = Field(default=DEFAULT_SIGNALS, max_length=20)
+    assigned_agent: Label | None = None
     agent_profile: Label | None = None
 
 
@@ -149,6 +145,7 @@ class StepResult(Resource):
     iteration: int | None = None
     status: StepStatus
     output: str | None = None
+    output_omitted: bool = Field(default=False, description="The step's `workflow.step` event has it.")
     verified: bool | None = None
     error: RunError | None = None
     run_id: UUID | None = Field(default=None, description="The child run that did the work.")
@@ -158,11 +155,12 @@ class StepResult(Resource):
 
 
 class WorkflowResult(Resource):
-    """`steps` has only the latest iterations of a loop; the `workflow.step` events have them all."""
+    """`steps` has the latest iterations and outputs; the `workflow.step` events have them all."""
 
     pattern: Pattern
     output: str | None = None
     steps: list[StepResult]
+    iterations: int | None = Field(default=None, description="How many a loop has completed.")
     unverified: list[str] = Field(default=[], description="Steps that gave an answer that is not verified.")
     artifacts: list[Artifact] = []
 
