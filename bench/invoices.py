@@ -93,9 +93,17 @@ def _invent(chance: random.Random, number: str, style: Style, rows: int) -> dict
     ]
     return {
         **dict.fromkeys(("charges", "discount", "amount_due")),
-        **{"type": "invoice", "invoice_number": number, "date": str(issued), "due_date": str(due)},
-        **{"seller": seller, "buyer": buyer, "currency": style.currency, "lines": lines},
-        **{"net": net / 100, "tax": tax / 100, "total": (net + tax) / 100},
+        "type": "invoice",
+        "invoice_number": number,
+        "date": str(issued),
+        "due_date": str(due),
+        "seller": seller,
+        "buyer": buyer,
+        "currency": style.currency,
+        "lines": lines,
+        "net": net / 100,
+        "tax": tax / 100,
+        "total": (net + tax) / 100,
     }
 
 

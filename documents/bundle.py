@@ -74,6 +74,12 @@ class Bundle:
         with _checked():
             return CATALOG.validate_json(self._json("catalog"))
 
+    def columns(self, table_index: int) -> list[str]:
+        from documents import windows
+
+        with _checked():
+            return windows.columns(self._mapped(f"data/{table_index}"))
+
     def rows(self, table_index: int, offset: int, limit: int) -> list[list[JsonValue]]:
         """Dates come as ISO text, and a missing value or NaN as None."""
         if not 0 <= table_index < self.description.table_count:

@@ -15,6 +15,10 @@ WINDOW_BYTES = 64 * limits.MIB
 HEADER, COMPRESSION = 2, 3
 
 
+def columns(stream: pa.Buffer) -> list[str]:
+    return list(pa.ipc.read_schema(pa.ipc.read_message(stream)).names)
+
+
 def rows(stream: pa.Buffer, offset: int, limit: int) -> list[list[JsonValue]]:
     messages = pa.ipc.MessageReader.open_stream(stream)
     schema = pa.ipc.read_schema(messages.read_next_message())

@@ -8,7 +8,7 @@ from datamill.models.research import ResearchResult, SubQuestion
 
 TITLE_CHARACTERS = 200
 WHY = {
-    "pending": "Its analysis has not finished.",
+    "pending": "Its answer has not been gathered.",
     "unverified": "Its answer did not pass the checks.",
     "unanswerable": "The files cannot answer this.",
     "failed": "Its analysis failed.",

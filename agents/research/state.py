@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from agents.analysis.roles import MAX_CHART_BYTES, MAX_CHARTS
 from datamill.models.research import SubQuestion
 from datamill.models.results import AnalysisResult, Artifact
-from datamill.models.runs import ENDED, Run
+from datamill.models.runs import Run
 
 ANSWER_CHARACTERS = 6000
 MOST_NAMES = 20
@@ -50,8 +50,7 @@ class Research(BaseModel):
     def take_in(self, children: list[Run]) -> None:
         """`children` are those of the latest spawn: one for each pending sub-question, in order."""
         for asked, child in zip(self.having("pending"), children, strict=True):
-            if child.status in ENDED:
-                self.sub_questions[asked.number - 1] = _answered(asked, child)
+            self.sub_questions[asked.number - 1] = _answered(asked, child)
 
 
 def charts_of(part: SubQuestion) -> list[Artifact]:

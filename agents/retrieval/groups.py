@@ -23,14 +23,14 @@ def grouped(sources: Sequence[Source], manuals: Manuals) -> list[list[Source]]:
         # A dictionary is there to be read, so only its copies can stand for one another.
         terms = [description.tables[index].model_dump_json() for index in manuals.dictionaries(source)]
         alone = description.error or not description.shape or len(terms) == description.table_count
-        shapes.setdefault(source.name if alone else (_layout(description), *terms), []).append(source)
+        shapes.setdefault(source.name if alone else (layout(description), *terms), []).append(source)
     groups = [members for members in shapes.values() if _worth_grouping(members)]
     group_of = {member.name: members for members in groups for member in members}
     every = (group_of.get(source.name, [source]) for source in sources)
     return [members for source, members in zip(sources, every, strict=True) if members[0] is source]
 
 
-def _layout(description: Description) -> object:
+def layout(description: Description) -> object:
     """Types are left out, since one empty column must not part a file from the rest of its series."""
     tables = description.tables
     if len(tables) < description.table_count or any(table.other_columns for table in tables):

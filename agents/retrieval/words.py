@@ -83,13 +83,12 @@ def keywords(query: str) -> list[str]:
     return list(dict.fromkeys(kept))
 
 
+def stems(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(Stemmer.Stemmer("english", 0).stemWords([word.casefold() for word in words]))
+
+
 def label_scores(words: Iterable[str], labels: Sequence[Sequence[str]]) -> Scores:
     """For each list of labels, the rarity of those that `words` spell out in full."""
-    stemmer = Stemmer.Stemmer("english")
-
-    def stems(words: Iterable[str]) -> frozenset[str]:
-        return frozenset(stemmer.stemWords([word.casefold() for word in words]))
-
     asked = stems(words)
     terms = {label: stems(keywords(label)) for label in set(chain.from_iterable(labels))}
     named = [{terms[label] for label in own if terms[label] and terms[label] <= asked} for own in labels]

@@ -67,15 +67,9 @@ def _parsed(path: Path) -> dict[str, Any]:
         description, tables = bundle.description, []
         issues = list(description.warnings)
         for index, entry in enumerate(bundle.catalog()):
-            data = bundle.arrow("data", index)
             rows = bundle.rows(index, 0, MOST_TABLE_ROWS)
             tables.append(
-                {
-                    "title": entry.title,
-                    "page": entry.page,
-                    "columns": data.column_names if data is not None else [],
-                    "rows": rows,
-                }
+                {"title": entry.title, "page": entry.page, "columns": bundle.columns(index), "rows": rows}
             )
             if entry.rows > len(rows):
                 issues.append(

@@ -46,11 +46,11 @@ def list_pages(file_id: UUID, query: PagesQuery) -> Page[TextPage]:
 def list_rows(file_id: UUID, index: int, query: Paging[Count]) -> Rows:
     start = query.cursor or 0
     with _bundle(file_id) as bundle:
-        if (table := bundle.arrow("data", index)) is None:
+        if index >= bundle.description.table_count:
             raise NotFound("table")
-        rows, total = bundle.rows(index, start, query.limit), table.num_rows
+        rows, total = bundle.rows(index, start, query.limit), bundle.catalog()[index].rows
         return Rows(
-            columns=table.column_names, total=total, items=rows, next=_next(start, query.limit, total)
+            columns=bundle.columns(index), total=total, items=rows, next=_next(start, query.limit, total)
         )
 
 

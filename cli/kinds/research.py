@@ -15,7 +15,8 @@ def show(run: Run) -> None:
     result = ResearchResult.model_validate(run.result)
     say(f"\n{result.report}")
     for each in result.sub_questions:
-        say(f"[{each.number}] {each.question} ({each.status})")
+        analysed = f", run {each.run_id}" if each.run_id else ""
+        say(f"[{each.number}] {each.question} ({each.status}{analysed})")
     total = len(result.sub_questions)
     note(f"{total - len(result.gaps)} of {total} sub-questions verified, ${run.usage.cost_usd:.4f}", "dim")
     if run.stop_reason == SOME_FAILED:
@@ -34,7 +35,7 @@ def remark(event: Event) -> tuple[str, str] | None:
     match event.type:
         case "questions.asked":
             listed = " ".join(f"[{number}] {question}" for number, question in data["questions"].items())
-            return f"{len(data['questions'])} sub-question(s): {listed}", ""
+            return f"running {len(data['questions'])} sub-question(s): {listed}", ""
         case "answers.gathered":
             counts = Counter(data["statuses"].values())
             told = ", ".join(f"{count} {status}" for status, count in counts.items())

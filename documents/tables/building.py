@@ -52,11 +52,7 @@ def _from_records(records: Records) -> Found:
         text = columns.blank_as_null(trimmed(cells[index]))
         verdict = columns.recognise(names[index], text, Choices())
         numeric = verdict.values is not None and pa.types.is_integer(verdict.values.type)
-        if (
-            numeric
-            and records.recognise == "formatted"
-            and all_match(text, "[0-9]+")
-        ):
+        if numeric and records.recognise == "formatted" and all_match(text, "[0-9]+"):
             verdict = Verdict(None, ["digits stored as text: lenient=True converts them"], needs="lenient")
         if verdict.needs or verdict.assumed:
             cells[index] = text

@@ -60,7 +60,9 @@ def recognise(name: str, cells: pa.ChunkedArray, choices: Choices, stored: Mask 
         if noun == "number" and _names_codes(name):
             break
         if noun == "number" and not choices.lenient and _holds_labels(name, cells):
-            return Verdict(None, ["kept as typed, as they look like codes: lenient=True converts them"], needs="lenient")
+            return Verdict(
+                None, ["kept as typed, as they look like codes: lenient=True converts them"], needs="lenient"
+            )
         if noun == "number" and stored is not None and stored.any():
             return _beside_stored(cells, stored, choices)
         if noun in SHORTCUTS and (verdict := SHORTCUTS[noun](cells)):

@@ -71,7 +71,9 @@ def _without(rows: Rows, unwanted: Mask) -> Rows:
 def _numbers(table: Found) -> list[pa.ChunkedArray]:
     """What to add up. Where the decimal mark is still open, `1,200` counts as thousands, as totals grow."""
     found = []
-    for name, cells, stored, verdict in zip(table.names, table.cells, table.stored, table.verdicts, strict=True):
+    for name, cells, stored, verdict in zip(
+        table.names, table.cells, table.stored, table.verdicts, strict=True
+    ):
         if verdict.needs == "decimal":
             choices = Choices("." if "," in verdict.example else ",")
             verdict = columns.recognise(name, cells, choices, None if stored is None else array(stored))

@@ -201,7 +201,9 @@ def _is_band(sheet: Sheet, row: int, header: Rows, used: Mask, figures: Mask) ->
     if not at or len({above[column] for column in at}) > 1:
         return False
     labels, under = used[: at[0]], used[at[0] :]
-    merged = any((top, left - sheet.left) == (row, at[0]) and right > left for (top, left), (_, right) in sheet.merged)
+    merged = any(
+        (top, left - sheet.left) == (row, at[0]) and right > left for (top, left), (_, right) in sheet.merged
+    )
     opens = merged or labels.sum() == 1 or not figures[at[0] - 1]
     return bool(labels.any() and opens and under.sum() > 1 and (merged or figures[at[0] :][under].all()))
 

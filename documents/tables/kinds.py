@@ -5,7 +5,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from documents.tables import spellings
-from documents.tables.cells import BOOLEAN, DATE, EMPTY, LARGE, MISSING, NUMBER, TEXT, YEAR, Kinds, array, each, pick
+from documents.tables.cells import (
+    BOOLEAN,
+    DATE,
+    EMPTY,
+    LARGE,
+    MISSING,
+    NUMBER,
+    TEXT,
+    YEAR,
+    Kinds,
+    array,
+    each,
+    pick,
+)
 from documents.tables.matching import by_value, matches
 
 

@@ -113,9 +113,7 @@ def _carries_on(region: Region, block: Rows, between: list[int]) -> bool:
     numbered = ~figures & sheet.figure_columns(wide) & sheet.used(sample)
     if worded.any() or numbered.any():
         return False
-    return len(wide) > FEW or bool(
-        share > 0.5 and sheet.signs(wide, figures) <= sheet.signs(sample, figures)
-    )
+    return len(wide) > FEW or bool(share > 0.5 and sheet.signs(wide, figures) <= sheet.signs(sample, figures))
 
 
 def _has_header(region: Region, rows: Rows, titled: bool) -> bool:

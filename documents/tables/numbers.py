@@ -50,7 +50,9 @@ class Affix:
         parts = AFFIX.fullmatch(shape)
         currency = re.search(CURRENCY, shape)
         scale, unit = parts.group("scale", "unit") if parts else (None, None)
-        return Affix(any(sign in shape for sign in MINUS + "("), currency[0] if currency else None, scale, unit)
+        return Affix(
+            any(sign in shape for sign in MINUS + "("), currency[0] if currency else None, scale, unit
+        )
 
 
 def read_plain(cells: pa.ChunkedArray) -> Verdict | None:

@@ -33,7 +33,9 @@ INFINITY = r"[-+]?(?:inf|Inf|Infinity)"
 # A second point or comma must start a group of three, or dotted dates would pass for numbers.
 _BREAK = rf"(?:[.,]|{SPACER})"
 _WHOLE = rf"(?:[0-9]{{1,3}}(?:{_BREAK}[0-9]{{2,3}})*{_BREAK}[0-9]{{3}}|[0-9]+)"
-NUMBER = rf"{BEFORE}(?:{_WHOLE}(?:[.,](?:[0-9]+|[-–—]{{1,2}}))?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"
+NUMBER = (
+    rf"{BEFORE}(?:{_WHOLE}(?:[.,](?:[0-9]+|[-–—]{{1,2}}))?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?{AFTER}|{INFINITY}"
+)
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio gen januari janeiro",

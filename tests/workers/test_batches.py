@@ -11,8 +11,8 @@ from pathlib import Path
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from bench.invoices import reply_for, write_invoices
 
+from bench.invoices import reply_for, write_invoices
 from datamill import ApiError, Client
 from datamill.models.runs import Budget
 from tests.kit.analyst import SALES, Analyst

@@ -133,12 +133,36 @@ def test_a_failed_writer_leaves_the_answers_and_is_retried_alone(user, model, sa
     assert "and North 219.75 [2]." in run.result["report"]
 
 
-def test_a_spent_budget_asks_a_person_and_the_report_goes_on(user, model, sales):
+def test_money_that_runs_out_among_the_sub_questions_asks_a_person_and_makes_no_gap(user, model, sales):
     model.respond = Team(asks("Total?", "North?"), "Sales total 300 [1].")
-    run = user.finish(user.research("How are sales?", refinements=0, budget=Budget(max_steps=2)))
-    assert (run.status, run.stop_reason) == ("needs_human", "max_steps")
-    run = user.finish(user.decide(run.id, approve=True, budget=Budget(max_steps=10)))
+    run = user.finish(user.research("How are sales?", refinements=0, budget=Budget(max_cost_usd=0)))
+    generator_call = float(re.search(r"could cost \$([0-9.]+[0-9])", run.pending.message)[1])
+
+    run = user.finish(user.decide(run.id, True, budget=Budget(max_cost_usd=1.1 * generator_call)))
+    assert (run.status, run.stop_reason, run.phase) == ("needs_human", "max_cost_usd", "gather")
+    run = user.finish(user.decide(run.id, True, budget=Budget(max_cost_usd=5)))
     assert (run.stop_reason, run.result["gaps"]) == ("completed", [])
+
+
+def test_a_fork_at_the_writer_keeps_the_answers_and_their_charts(user, model, sales, tmp_path):
+    model.respond = team = Team(asks("Chart?", "North?"), DRAFT)
+    run = user.finish(user.research("How are sales?", refinements=0))
+    writing = next(each.number for each in user.steps(run.id) if each.phase == "write")
+    fork = user.finish(user.fork(run.id, writing, "Be brief."))
+    user.delete_run(run.id)
+
+    assert "Be brief." in team.lead.prompts("writer")[1]
+    assert list(user.children(fork.id)) == []
+    assert user.http.get(f"/api/runs/{fork.id}/artifacts/{PICTURE}").content.startswith(b"\x89PNG")
+    assert user.download(fork, tmp_path)[0].read_bytes().startswith(b"\x89PNG")
+    assert "data:image/png" in exported(user, fork, "html").text
+
+
+def test_a_sub_question_that_is_cancelled_becomes_a_gap(user, model, sales):
+    model.respond = Team(asks("Total?", "Slow?"), "Sales total 300 [1].", Slow=lambda call: Delay(120))
+    run = user.research("How are sales?", refinements=0)
+    user.cancel(until(lambda: [each.id for each in user.children(run.id) if each.title == "Slow?"])[0])
+    assert "- Slow? [2] **Its analysis failed. Cause: `cancelled`.**" in user.finish(run).result["report"]
 
 
 def test_cancel_stops_the_sub_questions(user, model, sales):
@@ -187,7 +211,7 @@ def test_the_command_prints_the_report_and_saves_it_with_its_charts(user, model,
 
     assert ran.returncode == 0, ran.stderr
     assert "Sales total 300 [1]" in ran.stdout
-    assert "[3] Broken? (failed)" in ran.stdout
+    assert "[3] Broken? (failed, run " in ran.stdout
     assert "2 verified, 1 failed" in ran.stderr
     assert "datamill retry" in ran.stderr
     saved = sorted(str(path.relative_to(tmp_path / "kept")) for path in tmp_path.glob("kept/**/*.*"))

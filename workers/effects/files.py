@@ -7,7 +7,7 @@ from pathlib import Path
 from uuid import UUID
 
 from agents.effects import DescribeFiles, RunScript, StepFailed, Survey
-from agents.retrieval.selection import Source, select
+from agents.retrieval.selection import Embed, Source, select
 from datamill.models.results import Artifact, ScriptResult
 from documents.models import VERSION, Description
 from sandbox.models import Limits
@@ -25,10 +25,10 @@ MOST_UNKNOWN = 10
 MEDIA_TYPES = mimetypes.MimeTypes()  # Python's own list, so that every host gives the same answer.
 
 
-def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
+def sources_in(scope: Scope) -> list[Source]:
     services, workspace_id = scope.services, scope.run.workspace_id
     read = Reader(services, workspace_id, scope.stopped).read(files_in(scope, scope.run.files_of))
-    sources = [
+    return [
         Source(
             content.name,
             Description(**description),
@@ -36,11 +36,19 @@ def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
         )
         for content, (description, bundle) in read.items()
     ]
+
+
+def embedding_for(scope: Scope) -> Embed:
+    return partial(scope.services.embedder.embed, folder=scope.services.blobs.cache(scope.run.workspace_id))
+
+
+def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
+    services, sources = scope.services, sources_in(scope)
     unread = [f"{source.name}: {source.description.error}" for source in sources if source.description.error]
     if len(unread) == len(sources):
         raise StepFailed("unreadable_files", f"None of the files could be read. {' '.join(unread[:3])}")
-    embed = partial(services.embedder.embed, folder=services.blobs.cache(workspace_id))
-    selection = select(effect.question, sources, int(services.settings.context_tokens * effect.share), embed)
+    tokens = int(services.settings.context_tokens * effect.share)
+    selection = select(effect.question, sources, tokens, embedding_for(scope))
     (context,) = services.keep_for(scope.run, [io.BytesIO(selection.text.encode(errors="replace"))])
     unknown = {
         each.name for each in sources if each.description.format == "unknown" and not each.description.error

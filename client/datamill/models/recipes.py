@@ -21,7 +21,9 @@ class Repair(Request):
 
 
 class TableShape(Resource):
-    selector: str | int | None = Field(description="How the script asks for it. None for a file's only table.")
+    selector: str | int | None = Field(
+        description="How the script asks for it. None for a file's only table."
+    )
     columns: dict[str, str] = Field(description="The type of each column.")
     used: list[str] = Field(description="The columns that the script relies on.")
     with_gaps: list[str] = Field(description="Those of them that had empty cells.")

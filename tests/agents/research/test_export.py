@@ -123,4 +123,4 @@ def test_a_chart_of_any_name_is_shown():
 def test_an_unfinished_report_says_so():
     text, _ = exports(research({"question": "How much?"}), status="cancelled")
     assert "This report is unfinished" in text
-    assert "Its analysis has not finished." in text
+    assert "Its answer has not been gathered." in text
