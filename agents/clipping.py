@@ -8,11 +8,12 @@ from datamill.models.results import Declared, ScriptResult
 
 EVENT_CHARACTERS = 4000
 EVENT_NAMES = 50
+MARK_CHARACTERS = 40  # To leave out less would save nothing.
 
 
 def clip(text: str, limit: int) -> str:
     """Keeps both ends: a script prints its checks first and its answer last."""
-    if len(text) <= limit:
+    if len(text) <= limit + MARK_CHARACTERS:
         return text
     return (
         f"{text[: limit // 2]}\n[... {len(text) - limit:,} characters left out ...]\n{text[-(limit // 2) :]}"

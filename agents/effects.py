@@ -91,6 +91,20 @@ class ReadClock(Effect[Clock]):
     """Time and limits come from outside like anything else, so that a replay sees the same."""
 
 
+class Allowance(BaseModel):
+    """What the run may still use, and the most that the `call` asked about could cost."""
+
+    cost_usd: float
+    steps: int
+    seconds: float
+    call_usd: float
+
+
+class ReadAllowance(Effect[Allowance]):
+    call: AskModel | None = None
+    more_characters: int = 0  # By which the call's body may yet grow.
+
+
 class ReplayRun(Effect[ReplayResult]):
     run_id: UUID
     execute: bool

@@ -10,6 +10,9 @@ from agents.machine import Kind
 from agents.replay import REPLAY
 from agents.research import loop as research
 from agents.script import SCRIPT
+from agents.task.loop import TASK
+from agents.tools.call import TOOL_CALL
+from agents.tools.registry import registry
 from agents.workflow import loop as workflow
 from config.errors import SetupError
 
@@ -21,7 +24,8 @@ def register(*kinds: Kind[Any]) -> None:
 
 
 def load_plugins(modules: list[str]) -> None:
-    """Import the operator's modules, which call `register`."""
+    """Import the operator's modules, which call `register`, and their tools."""
+    registry()
     for module in modules:
         try:
             import_module(module)
@@ -29,4 +33,5 @@ def load_plugins(modules: list[str]) -> None:
             raise SetupError(f"DATAMILL_PLUGINS names {module}, which cannot be imported: {error}") from None
 
 
-register(ANALYSIS, SCRIPT, REPLAY, BATCH, PARSE, *research.KINDS, *workflow.KINDS, *extraction.KINDS)
+register(ANALYSIS, SCRIPT, REPLAY, BATCH, PARSE, TASK, TOOL_CALL)
+register(*research.KINDS, *workflow.KINDS, *extraction.KINDS)

@@ -50,6 +50,7 @@ class Child(BaseModel):
     files: list[str] | None = None
     guidance: list[str] | None = None
     budget: Budget = Budget()
+    allowance: float | None = None  # The most of that money. It fails where it would need more.
 
 
 class Spawn(BaseModel):
@@ -99,10 +100,14 @@ class Ports:
 
 
 class Phase(NamedTuple, Generic[State]):
-    """`work` changes the state that it is given, which is its own copy."""
+    """`work` changes the state that it is given, which is its own copy.
+
+    A phase that is `owed` concludes work that has been paid for, so spent steps and seconds do not stop it.
+    """
 
     queue: Queue
     work: Callable[[State, Ports], Outcome]
+    owed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +126,7 @@ class Kind(Generic[State]):
     iteration: Sequence[str] = ()
     needs_model: Callable[[State], bool] = lambda _: False
     needs_files: Callable[[State], bool] = lambda _: False
-    takes_files: bool = False  # It is given the files although it does not need any.
+    takes_files: Callable[[State], bool] = lambda _: False  # It is given them although it needs none.
     budget: Callable[[State, Limits, int], Budget] = lambda *_: Budget()
     shows_progress: bool = False
     work_so_far: Callable[[State], BaseModel | None] = lambda _: None

@@ -18,6 +18,7 @@ from store.schedule import Flag, Schedule
 
 class NewChild(NewRun):
     may_ask: bool
+    capped: bool = False
     schedule: Schedule
     files: list[str] | None  # names among the parent's files; None for all of them
 

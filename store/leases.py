@@ -37,6 +37,7 @@ class Claimed(BaseModel):
     max_steps: int
     max_cost_usd: float
     max_seconds: float
+    capped: bool
     rounds: int
     steps: int
     seconds: float

@@ -1,5 +1,6 @@
 """Making, reading and deleting runs."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -100,6 +101,12 @@ def _row(connection: Connection, run_id: UUID, columns: list[str]) -> RowMapping
 
 def get_run(connection: Connection, run_id: UUID) -> Run:
     return Run.model_validate(_nested(_row(connection, run_id, _WHOLE)))
+
+
+def find_runs(connection: Connection, run_ids: Sequence[UUID]) -> list[Run]:
+    """In the order given, less any that are gone."""
+    rows = connection.execute(select(*runs.c[*_WHOLE]).where(runs.c.id.in_(run_ids))).mappings()
+    return sorted((Run.model_validate(_nested(row)) for row in rows), key=lambda run: run_ids.index(run.id))
 
 
 def get_summary(connection: Connection, run_id: UUID) -> RunSummary:

@@ -209,6 +209,7 @@ runs = Table(
     _required("max_steps", Integer),
     _required("max_cost_usd", Dollars),
     _required("max_seconds", Double),
+    _required("capped", Boolean, "false"),  # a child that its own `max_cost_usd` binds, beside its root's
     _required("rounds", Integer, "0"),
     _required("steps", Integer, "0"),
     _required("seconds", Double, "0"),

@@ -8,11 +8,12 @@ from uuid import UUID
 from jsonpointer import JsonPointerException, set_pointer
 
 from agents.extraction import schemas
-from datamill.models.batches import BatchRequest, Extract, Item, Review, Reviewed
+from datamill.models.batches import BatchRequest, Extract, Item, Review, Reviewed, Script
 from datamill.models.runs import Run
 from store import items
 from store.database import Connection
 from store.errors import Conflict, Invalid
+from workers.recipes import find_procedure
 
 RULES_KEY = "x-rules"
 
@@ -27,6 +28,10 @@ def batch_input(connection: Connection, workspace_id: UUID, request: BatchReques
             schemas.check(operation.json_schema, operation.rules, operation.locale)
         except ValueError as fault:
             raise Invalid(str(fault)) from None
+    if isinstance(operation, Script) and isinstance(operation.recipe, str):
+        operation.recipe = find_procedure(connection, workspace_id, operation.recipe)
+        if len(operation.recipe.inputs) > 1:
+            raise Invalid("This recipe reads several kinds of file, and a batch gives it one. Run it alone.")
     return request.input()
 
 

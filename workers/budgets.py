@@ -1,5 +1,6 @@
 """A run's limits, and the money that it sets aside before each model call."""
 
+from agents.effects import StepFailed
 from datamill.models.runs import Pending, Spending
 from llm.messages import Usage
 from store import leases
@@ -50,6 +51,9 @@ class Purse:
 
     def reserve(self, worst: float) -> None:
         need = self._usage.cost_usd + worst
+        if self._run.capped and self._run.cost_usd + need > self._run.max_cost_usd + 1e-6:
+            told = f"It needs more than the ${self._run.max_cost_usd:.4f} of the budget that it was given."
+            raise StepFailed("allowance_spent", told)
         if need <= self._reserved:
             return
         offer = self._database.call(leases.reserve, self._run, need, need * HEADROOM)

@@ -72,7 +72,10 @@ def spawn(run: Claimed, outcome: Spawn, defaults: Limits) -> Change:
         made.guidance = run.guidance if child.guidance is None else child.guidance
         schedule: Schedule = "gated" if outcome.at_once and position >= outcome.at_once else "backlog"
         may_ask = outcome.may_ask and run.may_ask
-        children.append(NewChild(**dict(made), may_ask=may_ask, files=child.files, schedule=schedule))
+        if capped := child.allowance is not None:
+            made.max_cost_usd, may_ask = child.allowance or 0, False
+        place = {"may_ask": may_ask, "capped": capped, "files": child.files, "schedule": schedule}
+        children.append(NewChild(**dict(made) | place))
     return move(run, "children", children=children, events=[RunSpawned(children=len(children))])
 
 

@@ -7,7 +7,9 @@ from typing import IO, TYPE_CHECKING
 from uuid import UUID
 
 from config.settings import Settings
+from llm.breaker import Breaker
 from llm.embeddings import DEFAULT_MODEL, Embedder
+from llm.shared import SharedState
 from sandbox import Sandbox
 from store import blobs, files
 from store.blobs import Blob, Blobs
@@ -37,6 +39,10 @@ class Services:
         from llm.gateway import Gateway
 
         return Gateway(self.settings, self.broker.redis)
+
+    @cached_property
+    def breaker(self) -> Breaker:
+        return Breaker(SharedState(self.broker.redis))
 
     def keep(self, workspace_id: UUID, sources: Iterable[IO[bytes]]) -> list[Blob]:
         """Store each source as a blob, and close it."""

@@ -48,9 +48,10 @@ class StepTaker:
             return self._cancelled()
         if run.flag:
             return changes.move(run, "backlog")
-        if pending := budgets.limit_reached(run, self._kind.starts_round(run.phase)):
-            return self._ask(pending)
-        self._scope.lease.deadline = self._started + run.max_seconds - run.seconds
+        if not self._kind.phases[run.phase].owed:
+            if pending := budgets.limit_reached(run, self._kind.starts_round(run.phase)):
+                return self._ask(pending)
+            self._scope.lease.deadline = self._started + run.max_seconds - run.seconds
         try:
             return self._work()
         except StepFailed as failed:

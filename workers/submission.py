@@ -7,6 +7,7 @@ from uuid import UUID
 
 from agents.kinds import KINDS
 from agents.machine import Limits
+from datamill.models.recipes import Repair
 from datamill.models.runs import Budget, Fork, Replay, Run, RunRequest, Step
 from store import accounts, files, journal, runs
 from store.database import Connection
@@ -17,11 +18,15 @@ from store.runs import Idempotency, NewRun
 from workers import changes
 from workers.batches import batch_input
 from workers.desk import Desk
+from workers.granting import task_input
+from workers.recipes import repair_input, script_input
 from workers.workflows import workflow_input
 
 # Kinds whose request needs checking or looking up before it becomes a run's input.
 INPUTS: dict[str, Callable[[Connection, UUID, Any], dict[str, Any]]] = {
     "batch": batch_input,
+    "script": script_input,
+    "task": task_input,
     "workflow": workflow_input,
 }
 
@@ -38,7 +43,8 @@ class Submissions(Desk):
             workspace_id = self._workspace(connection, request)
             prepare = INPUTS.get(kind.name)
             given = prepare(connection, workspace_id, request) if prepare else request.input()
-            wanted = kind.takes_files or kind.needs_files(kind.state.model_validate(given))
+            state = kind.state.model_validate(given)
+            wanted = kind.takes_files(state) or kind.needs_files(state)
             contents = _chosen_files(connection, workspace_id, request) if wanted else []
             run = changes.new_run(kind, given, Limits.of(self.settings), request.budget, model, len(contents))
             return self._add(connection, workspace_id, run, contents, idempotency=idempotency)
@@ -71,6 +77,16 @@ class Submissions(Desk):
             given = {"run_id": str(run_id), "execute": replay.execute}
             run = changes.new_run(KINDS["replay"], given, Limits.of(self.settings), Budget(), None, 0)
             return self._add(connection, workspace_id, run, [])
+
+    def repair(self, run_id: UUID, repair: Repair) -> Run:
+        """An analysis that mends a recipe for the files that it did not fit."""
+        with self.transaction() as connection:
+            origin, contents = runs.get_run(connection, run_id), _files_of(connection, run_id)
+            given, limits = repair_input(origin), Limits.of(self.settings)
+            run = changes.new_run(
+                KINDS["analysis"], given, limits, repair.budget, repair.model, len(contents)
+            )
+            return self._add(connection, origin.workspace_id, run, contents, forked_from=run_id)
 
     def _check_needs(self, run: NewRun, contents: Sequence[Content]) -> None:
         kind = KINDS[run.kind]

@@ -31,6 +31,7 @@ def check(draft: Draft, state: Analysis, guidance: Sequence[str]) -> AnalysisRes
         result.answer = CANNOT_ANSWER
 
     sources = [wishes, result.stdout, as_json(result.declared.value) if result.declared else ""]
+    sources += [memory.text for memory in state.memories if memory.kind == "fact"]
     if invented := figures.unsupported(_claims(draft.explanation, state.attempt), sources):
         result.doubts.append(
             f"The explanation has figures from neither the output nor the question: {', '.join(invented)}."

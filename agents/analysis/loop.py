@@ -15,7 +15,9 @@ from agents.analysis.state import Analysis, Attempt, Dropped, Earlier
 from agents.clipping import clip, script_finished
 from agents.effects import DescribeFiles, ReadRun, RunScript, StepFailed
 from agents.machine import Ask, Finish, Go, Kind, Outcome, Phase, Ports, always
+from agents.memory.effects import RecallForFiles, RememberScript
 from datamill.models.events import CodeWritten, FilesSelected, PlanUpdated, VerdictGiven
+from datamill.models.memories import MemoriesRecalled
 from datamill.models.results import AnalysisResult
 
 REPAIRS_A_ROUND = 3
@@ -31,6 +33,10 @@ def analyze(state: Analysis, ports: Ports) -> Outcome:
     survey = ports.perform(DescribeFiles(question="\n".join(topic).strip(), share=state.context_share))
     ports.emit(FilesSelected(**dict(survey)))
     state.context, state.unknown = survey.context, survey.unknown
+    if state.memory and not state.after_analyze:
+        state.memories = ports.perform(RecallForFiles(question=state.question)).memories
+        if state.memories:
+            ports.emit(MemoriesRecalled(memories=state.recollections))
     return Go(then=state.after_analyze or ("probe" if state.unknown else "plan"))
 
 
@@ -92,6 +98,7 @@ def verify(state: Analysis, ports: Ports) -> Outcome:
         VerdictGiven(verdict=judgement, reason=reason, anomalies=[anomaly.text for anomaly in anomalies])
     )
     state.objection = "" if judgement == "sufficient" else reason
+    state.remarks = reason
     state.answerable = judgement != "unanswerable"
     return Go(then="route" if judgement == "insufficient" else "finalize")
 
@@ -112,6 +119,10 @@ def finalize(state: Analysis, ports: Ports) -> Outcome:
     result = checks.check(draft, state, ports.guidance)
     if result.doubts:
         result = checks.check(roles.finalizer(state, ports, draft, result.doubts), state, ports.guidance)
+    result.memories = state.recollections
+    # A follow-up's question means little without the one before it.
+    if result.verified and state.memory and not state.follows:
+        ports.perform(RememberScript(question=state.question, code=result.code, files_read=result.files_read))
     reason = "verified" if result.verified else "unverified" if state.answerable else "unanswerable"
     return Finish(result=result.model_dump(), stop_reason=reason)
 
@@ -120,6 +131,7 @@ def work_so_far(state: Analysis) -> AnalysisResult:
     attempt = state.best or state.last
     result = attempt.as_result() if attempt else AnalysisResult(plan=state.plan)
     result.doubts = [state.objection or "The work stopped before an answer was checked."]
+    result.memories = state.recollections
     return result
 
 

@@ -4,7 +4,8 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from datamill.models.results import AnalysisResult, ScriptResult
+from datamill.models.memories import Memory
+from datamill.models.results import AnalysisResult, Recollection, ScriptResult
 
 
 class Earlier(BaseModel):
@@ -14,6 +15,7 @@ class Earlier(BaseModel):
     answer: str | None
     verified: bool
     code: str
+    fault: str | None = None  # It is a recipe, and this is why it does not fit the files.
 
 
 class Dropped(BaseModel):
@@ -37,6 +39,8 @@ class Analysis(BaseModel):
     guidelines: str | None = None
     follows: UUID | None = None
     earlier: Earlier | None = None
+    memory: bool = True
+    memories: list[Memory] = []
 
     context: str = ""  # the blob with the files' descriptions
     context_share: float = 1
@@ -52,6 +56,7 @@ class Analysis(BaseModel):
     repairs: int = 0
     setbacks: int = 0
     objection: str = ""  # why the last attempt does not answer the question
+    remarks: str = ""  # the verifier's last reason
     answerable: bool = True
     rejected: list[str] = []  # fingerprints of the attempts that were objected to
 
@@ -59,6 +64,10 @@ class Analysis(BaseModel):
     def attempt(self) -> Attempt:
         assert self.last, "only phases after `execute` may ask"
         return self.last
+
+    @property
+    def recollections(self) -> list[Recollection]:
+        return [Recollection(**dict(memory)) for memory in self.memories]
 
     def record(self, attempt: Attempt) -> None:
         earlier = max(filter(None, [self.last, self.best]), key=_worth, default=None)

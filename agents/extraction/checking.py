@@ -103,7 +103,8 @@ class Checker:
         citation.is_row = len(self._taken) > 1 and sum(each is not None for each in citation.values) > 1
         near = line if isinstance(line, int) else self._part.first
         first = None
-        for citation.found in islice(self._places(citation, near), MOST_PLACES):
+        for found in islice(self._places(citation, near), MOST_PLACES):
+            citation.found = found
             node = self._node(value, field, citation, level + 1)
             if not any(each.doubt for _, each in node.walk()):
                 return node
@@ -126,8 +127,8 @@ class Checker:
         return chain(filter(is_free, places), taken)
 
     def _rows(self, given: list[Any], field: Field, citation: Citation, level: int) -> Node:
-        self._taken.append(taken := set())
-        rows = [Node()][:0]
+        self._taken.append(taken := set[Spot]())
+        rows: list[Node] = []
         for each in given:
             row = self._node(each, field, citation, level)
             if (spots := row.spots()) and spots <= taken and not any(n.rows for _, n in row.walk()):

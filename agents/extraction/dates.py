@@ -57,7 +57,7 @@ def style(printed: re.Match[str]) -> str:
 
 def orders_shown(text: str) -> dict[str, list[str]]:
     """For each style of date, the orders that some date of that style cannot do without."""
-    shown = defaultdict(set)
+    shown: dict[str, set[str]] = defaultdict(set)
     for printed in NUMERIC.finditer(text):
         if len(orders := numeric_readings(printed).keys() - {"ymd"}) == 1:
             shown[style(printed)] |= orders

@@ -39,7 +39,7 @@ def readings(figure: str) -> dict[str, Decimal]:
 
 
 def factors(figure: re.Match[str]) -> set[Decimal]:
-    """What its surroundings let it be multiplied by: a sign, and a hundredth. None if it is part of a code."""
+    """What its surroundings let it be multiplied by: a sign, and a hundredth. Nothing in a code."""
     text, start, end = figure.string, figure.start(), figure.end()
     before, after = text[max(start - 12, 0) : start].rpartition("\n")[2], text[end : end + 8]
     is_year = re.fullmatch(r"(19|20)\d\d", figure[0])

@@ -159,10 +159,12 @@ class _Search:
             rows = [self._text.tokens[place].row for piece in longer for place in (piece[0], piece[-1])]
             reach = range(min(rows), max(rows) + REACH + 1)
             near = [place for place in self.openings(reached) if self._text.tokens[place].row in reach]
-            for place in sorted(near, key=lambda place: place < end):
-                if place != end and self._belongs(place, longer):
-                    if whole := self._continued(longer, place, reached):
-                        return whole
+            # The longest piece first, or the 1 of `1 Apr` might be taken from a code beside it.
+            order = {place: (place < end, -len(self._run(longer, place, reached))) for place in near}
+            for place in sorted(near, key=order.__getitem__):
+                fits = place != end and self._belongs(place, longer)
+                if fits and (whole := self._continued(longer, place, reached)):
+                    return whole
         return None
 
     def _run(self, pieces: list[range], first: int, done: int) -> list[tuple[int, int]]:

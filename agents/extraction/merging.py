@@ -1,4 +1,4 @@
-"""Joins what was found in the parts of a document. Rows are told apart by where they stand, not by content."""
+"""Joins what was found in the parts of a document. Rows are told apart by place, not by content."""
 
 from collections import Counter
 from collections.abc import Sequence

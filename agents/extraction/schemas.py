@@ -32,7 +32,7 @@ class Schema:
         named = {"$schema": str(given.get("$schema"))}
         draft = validators.validator_for(named, default=Draft202012Validator)
         try:
-            draft.check_schema(inlined, format_checker=None)
+            draft.check_schema(inlined, format_checker=None)  # type: ignore[call-arg]
         except SchemaError as error:
             where = pointer(error.absolute_path) or "its root"
             raise ValueError(f"The schema is not valid at {where}: {error.message:.300}") from None

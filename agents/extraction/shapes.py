@@ -10,7 +10,7 @@ MANY = 5  # So many alike are no tax summary, wherever they stand.
 
 
 def shape(text: str) -> str:
-    """An `n` for each cell that is a figure and a `t` for text between them. Empty unless it is like a row."""
+    """An `n` for each cell that is a figure and a `t` for text between them. Empty unless like a row."""
     cells = CELLS.split(text.strip())
     if len(cells) == 1:
         cells = text.split(",") if re.search(r"[^\d\s],\S|\d,[^\d\s]", text) else text.split()

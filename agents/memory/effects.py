@@ -7,16 +7,8 @@ from pydantic import BaseModel, Field
 
 from agents.effects import Effect
 from datamill.models.memories import FactText, Memory
+from datamill.models.results import Recollection
 from datamill.models.runs import Status
-
-
-class Fact(BaseModel):
-    """`run_id` is the run that saved it, or None if a person did."""
-
-    id: UUID
-    text: str
-    run_id: UUID | None
-    created_at: datetime
 
 
 class Episode(BaseModel):
@@ -34,7 +26,7 @@ class Episode(BaseModel):
 class Recalled(BaseModel):
     """Only what bears on the query, the best first."""
 
-    facts: list[Fact] = []
+    facts: list[Recollection] = []
     episodes: list[Episode] = []
 
 
@@ -46,15 +38,13 @@ class Recall(Effect[Recalled]):
     episodes: int = Field(default=3, ge=0, le=50)
 
 
-class Remember(Effect[Fact]):
+class Remember(Effect[Recollection]):
     """Save a fact. If the workspace has it already, that one is given, so this is safe to repeat.
 
-    It is forgotten when the run is deleted, or one of the `files` that it was taken from: by default, any
-    of the run's.
+    It is forgotten when the run is deleted, or one of its files.
     """
 
     text: FactText
-    files: list[str] | None = None
 
 
 class Experience(BaseModel):

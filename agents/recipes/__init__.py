@@ -1,1 +1,1 @@
-"""Recipes: a verified script with the shape of its inputs, and whether other files fit it."""
+"""Verified scripts, saved by name and run on other files of the same shape."""

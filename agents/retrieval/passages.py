@@ -50,6 +50,9 @@ class Excerpts:
         ranking = rank(question, [Document("", self._text(passage)) for passage in passages], embed)
         self._best = [passages[position] for position in ranking.order[:MOST]]
 
+    def best(self, count: int) -> list[tuple[Passage, str]]:
+        return [(passage, self._text(passage).strip()) for passage in self._best[:count]]
+
     def blocks(self, descriptions: Mapping[str, str], tokens: int) -> str:
         """Each document's description, followed by its passages in the order of its pages."""
 

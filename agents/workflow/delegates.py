@@ -7,6 +7,7 @@ from agents.workflow.branch import BRANCH
 from datamill.models.research import ResearchResult
 from datamill.models.results import AnalysisResult
 from datamill.models.runs import Run
+from datamill.models.tasks import TaskResult
 
 
 class Output(NamedTuple):
@@ -21,6 +22,7 @@ class Agent(NamedTuple):
     read: Callable[[dict[str, Any]], Output]
     budgets: float
     can_signal: bool = True
+    has_tools: bool = False  # Such an agent can do without files, and takes a profile's tier.
 
 
 def _answer(given: dict[str, Any]) -> Output:
@@ -36,10 +38,16 @@ def _report(given: dict[str, Any]) -> Output:
     return Output(result.report, not result.gaps)
 
 
+def _output(given: dict[str, Any]) -> Output:
+    result = TaskResult.model_validate(given)
+    return Output(result.output or "", result.accepted)
+
+
 # The kinds of run that `assignedAgent` may name.
 AGENTS = {
     "analysis": Agent("question", _answer, budgets=0.25),
     "research": Agent("question", _report, budgets=3, can_signal=False),
+    "task": Agent("objective", _output, budgets=1, has_tools=True),
 }
 
 

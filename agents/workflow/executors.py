@@ -13,6 +13,8 @@ from datamill.models.results import Artifact
 from datamill.models.runs import Budget, Run, RunError
 from datamill.models.workflows import StepResult, WorkflowStepEnded
 
+CRITERION = "The output does all that the objective asks."
+
 
 def call(state: Workflow, step: PlannedStep, ports: Ports) -> Clock:
     request = briefing.request(state, step, ports.perform)
@@ -50,7 +52,11 @@ def take_in(state: Workflow, ports: Ports) -> Clock:
 def _child(state: Workflow, step: PlannedStep, ports: Ports, budget: Budget) -> Child:
     guidance = briefing.guidance_for(state, step, ports.guidance)
     if step.agent:
-        given = {AGENTS[step.agent].input_field: briefing.whole_input(state, step, ports.perform)}
+        agent = AGENTS[step.agent]
+        given: dict[str, Any] = {agent.input_field: briefing.whole_input(state, step, ports.perform)}
+        if agent.has_tools:
+            given |= step.model_dump(include={"tier", "allowed_tools"})
+            given |= {"criteria": [CRITERION], "scopes": state.scopes, "may_ask": False}
         return Child(kind=step.agent, input=given, guidance=guidance, budget=budget)
     branch = Branch(name=step.name, request=briefing.request(state, step, ports.perform))
     return Child(kind=BRANCH.name, input=branch.model_dump(mode="json"), guidance=guidance)

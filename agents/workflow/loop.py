@@ -5,6 +5,8 @@ step ─┬─ one model call ──────┬─> step ... ─> finish    
 Before a stage, for each of its flagged steps: (ask) ─> approved
 """
 
+from typing import Any
+
 from agents.effects import Clock
 from agents.machine import Ask, Finish, Go, Kind, Limits, Outcome, Phase, Ports, always
 from agents.workflow import briefing, executors
@@ -127,9 +129,10 @@ WORKFLOW = Kind(
     iteration=("iterate",),
     title=lambda state: state.title,
     needs_model=always,
-    needs_files=lambda state: state.reads_files,
+    needs_files=lambda state: state.needs_files,
+    takes_files=lambda state: state.reads_files,
     budget=budget,
     shows_progress=True,
     work_so_far=Workflow.as_result,
 )
-KINDS = [WORKFLOW, BRANCH]
+KINDS: list[Kind[Any]] = [WORKFLOW, BRANCH]

@@ -39,7 +39,7 @@ def check(definition: Definition) -> Layout:
         if step.assigned_agent and step.assigned_agent not in AGENTS:
             raise Unrunnable(
                 f"Step {step.id!r} is assigned to {step.assigned_agent!r}, but there is no such agent. "
-                f"Choose {' or '.join(AGENTS)}, or leave assignedAgent out for a plain model call."
+                f"Choose {', '.join(AGENTS)}, or leave assignedAgent out for a plain model call."
             )
         signals = definition.loop_config and definition.loop_config.completion_signals
         if signals and signals != DEFAULT_SIGNALS and not _can_signal(step):
@@ -72,6 +72,7 @@ def _planned(
         agent=step.assigned_agent,
         instructions=profile.instructions if profile else None,
         tier=profile.model_tier if profile else None,
+        allowed_tools=profile.allowed_tools if profile else None,
     )
 
 
@@ -80,7 +81,7 @@ def _profile(step: WorkflowStep, profiles: Mapping[str, Profile]) -> Profile | N
         return None
     if name not in profiles:
         raise Unrunnable(f"Step {step.id!r} names the profile {name!r}, which is not saved. Save it first.")
-    if step.assigned_agent and profiles[name].model_tier:
+    if step.assigned_agent and not AGENTS[step.assigned_agent].has_tools and profiles[name].model_tier:
         raise Unrunnable(
             f"Step {step.id!r} is given to {step.assigned_agent}, which chooses its own model tiers, "
             f"but the profile {name!r} sets one. Use a profile that has only instructions."

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from agents.workflow.delegates import AGENTS
 from config.models import Tier
 from datamill.models.results import Artifact
 from datamill.models.workflows import Pattern, StepResult, StepStatus, WorkflowResult
@@ -26,6 +27,7 @@ class PlannedStep(BaseModel):
     agent: str | None = None
     instructions: str | None = None
     tier: Tier | None = None
+    allowed_tools: list[str] | None = None
 
 
 class Repeat(BaseModel):
@@ -40,6 +42,7 @@ class Workflow(BaseModel):
     title: str
     pattern: Pattern
     steps: list[PlannedStep]
+    scopes: list[str] = []
     at_once: int | None = None
     repeat: Repeat | None = None
     iteration: int | None = None
@@ -55,11 +58,16 @@ class Workflow(BaseModel):
 
     def model_dump(self, **options: Any) -> dict[str, Any]:
         """Most fields are at their defaults, and every step would pay to store them twice."""
-        return super().model_dump(**options | {"exclude_defaults": True})
+        options["exclude_defaults"] = True
+        return super().model_dump(**options)
 
     @property
     def reads_files(self) -> bool:
         return any(step.agent for step in self.steps)
+
+    @property
+    def needs_files(self) -> bool:
+        return any(step.agent and not AGENTS[step.agent].has_tools for step in self.steps)
 
     @property
     def results(self) -> dict[str, StepResult]:

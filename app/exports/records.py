@@ -49,7 +49,8 @@ def _body(web: Web, batch: Run, item: Item, result: dict[str, Any]) -> dict[str,
             checked = {name: result[name] for name in ("verified", "explanation")}
             return item.data | checked | {"issues": result["doubts"], **reviewed}
         case "script":
-            return {"result": _plain(result["declared"]), "stdout": result["stdout"]}
+            doubts = {"issues": result["anomalies"]} if "recipe" in result else {}
+            return {"result": _plain(result["declared"]), "stdout": result["stdout"], **doubts}
     return _parsed(web.blobs.path(batch.workspace_id, result["bundle"]))
 
 

@@ -8,7 +8,7 @@ from datamill.models.base import Label, Page
 from datamill.models.workflows import Profile, SavedWorkflow, SaveProfile, SaveWorkflow
 from store import accounts
 from store.saved import PROFILES, WORKFLOWS
-from workers import workflows
+from workers import granting, workflows
 
 
 class SavedQuery(InWorkspace):
@@ -43,6 +43,7 @@ def delete_workflow(definition_id: UUID) -> None:
 
 @route("POST", "/api/profiles")
 def save_profile(body: SaveProfile) -> Profile:
+    granting.check_tools(body.allowed_tools or [])
     with transaction() as connection:
         workspace = accounts.get_workspace(connection, user_id(), body.workspace_id)
         return PROFILES.save(

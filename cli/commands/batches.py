@@ -27,6 +27,7 @@ TARGET = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--locale", help="Settles dates and decimal marks that a document does not, such as de_DE.")
 @click.option("--ask", "question", help="Answer this question about each file.")
 @click.option("--script", type=SOURCE, help="Run this Python script on each file.")
+@click.option("--recipe", help="Run this saved recipe on each file.")
 @click.option("--sample", type=int, help="Do only this many files, and estimate the cost of all.")
 @click.option("--out", type=TARGET, help=f"Save the results: {', '.join(FORMATS)}.")
 @options.model
@@ -44,7 +45,7 @@ def batch(
 ) -> None:
     """Do one thing for each of many files.
 
-    With no --schema, --ask or --script, it reads their text and tables.
+    With no --schema, --ask, --script or --recipe, it reads their text and tables.
     If it is interrupted, the same command goes on from where it was.
     """
     from cli.connection import connected
@@ -57,7 +58,9 @@ def batch(
         raise click.UsageError(
             f"--out must end in one of {', '.join(FORMATS)}, and does not go with --detach."
         )
-    operation = _operation(*(given.pop(name) for name in ("schema", "rules", "locale", "question", "script")))
+    operation = _operation(
+        *(given.pop(name) for name in ("schema", "rules", "locale", "question", "script", "recipe"))
+    )
     request = BatchRequest(
         operation=operation, sample=given.pop("sample"), model=given.pop("model"), budget=given
     )
@@ -85,11 +88,16 @@ def _operation(
     locale: str | None,
     question: str | None,
     script: IO[str] | None,
+    recipe: str | None,
 ) -> dict[str, Any]:
-    if sum(each is not None for each in (schema, question, script)) > 1 or (not schema and (rules or locale)):
+    if sum(each is not None for each in (schema, question, script, recipe)) > 1 or (
+        not schema and (rules or locale)
+    ):
         raise click.UsageError(
-            "Give one of --schema, --ask and --script. --rule and --locale go with --schema."
+            "Give one of --schema, --ask, --script and --recipe. --rule and --locale go with --schema."
         )
+    if recipe:
+        return {"type": "script", "recipe": recipe}
     try:
         if schema:
             return {"type": "extract", "schema": json.load(schema), "rules": list(rules), "locale": locale}

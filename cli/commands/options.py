@@ -1,7 +1,8 @@
 """Options that several commands share, and how a command sees a run through."""
 
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -10,6 +11,8 @@ from uuid import UUID
 import click
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from datamill.client import Client
     from datamill.models.runs import Run
 
@@ -23,6 +26,32 @@ workspace = click.option(
     "--workspace", type=click.UUID, help="A workspace's id, in place of the default one."
 )
 model = click.option("--model", help="One of the models that the server allows.")
+
+
+memory = click.option(
+    "--memory/--no-memory", default=True, help="Whether it draws on the workspace's memory.  [default: yes]"
+)
+scopes = click.option("--scope", "scopes", multiple=True, help="Grants tools: see `datamill tools`.")
+
+
+def pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, equals, value in (pair.partition("=") for pair in given):
+        if not equals or name in values:
+            raise click.BadParameter(f"give {name!r} once, as NAME=VALUE.")
+        values[name] = value
+    return values
+
+
+def print_list(as_json: bool, items: Iterable["BaseModel"], lines: Iterable[str], nothing: str) -> None:
+    from cli.terminal import note, say
+
+    if as_json:
+        say(json.dumps([item.model_dump(mode="json") for item in items], indent=2))
+    elif text := "\n".join(lines):
+        say(text)
+    else:
+        note(nothing)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -16,6 +16,7 @@ from cli.commands import options
 @click.argument("question")
 @options.paths
 @click.option("--guidelines", help="Wishes about the answer's format.")
+@options.memory
 @click.option("--follows", type=click.UUID, help="An earlier analysis to take as context, with its files.")
 @options.model
 @options.workspace

@@ -64,7 +64,7 @@ def retry(run_id: UUID, **showing: Any) -> None:
 @click.command()
 @options.run_id
 @click.option("--approve/--deny", default=None, help="Continue the run, or stop it.")
-@click.option("--note", help="Guidance, which every later step is given.")
+@click.option("--note", help="Guidance for every later step; in a workflow, for the approved step alone.")
 @options.budget
 @options.following
 def decide(

@@ -1,48 +1,29 @@
 """Running workflows, and keeping their definitions and profiles."""
 
-import json
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 import click
 
 from cli.commands import options
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
 DEFINITION_SUFFIXES = (".json", ".yaml", ".yml")
 definition_file = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    variables: dict[str, str] = {}
-    for name, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals or name in variables:
-            raise click.BadParameter(f"give {name!r} once, as NAME=VALUE.")
-        variables[name] = value
-    return variables
-
-
-def _print(as_json: bool, items: Iterable["BaseModel"], lines: Iterable[str], nothing: str) -> None:
-    from cli.terminal import note, say
-
-    if as_json:
-        say(json.dumps([item.model_dump(mode="json") for item in items], indent=2))
-    elif text := "\n".join(lines):
-        say(text)
-    else:
-        note(nothing)
 
 
 @click.command()
 @click.argument("definition")
 @options.paths
 @click.option(
-    "--var", "variables", multiple=True, metavar="NAME=VALUE", callback=_variables, help="Replaces {{NAME}}."
+    "--var",
+    "variables",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=options.pairs,
+    help="Replaces {{NAME}}.",
 )
+@options.scopes
 @options.model
 @options.workspace
 @options.budget
@@ -74,7 +55,7 @@ def outputs(run_id: UUID, as_json: bool) -> None:
     parts = (
         f"== {heading(each)}\n{each.error.message if each.error else each.output or ''}" for each in results
     )
-    _print(as_json, results, parts, "")
+    options.print_list(as_json, results, parts, "")
 
 
 @click.group()
@@ -114,7 +95,7 @@ def list_workflows(workspace: UUID | None, as_json: bool) -> None:
         f"{each.name}  {each.definition['pattern']}, {len(each.definition['steps'])} step(s)"
         for each in found
     )
-    _print(as_json, found, lines, "None yet. Save one with `datamill workflows save`.")
+    options.print_list(as_json, found, lines, "None yet. Save one with `datamill workflows save`.")
 
 
 @workflows.command("delete")
@@ -130,22 +111,27 @@ def delete_workflow(name: str, workspace: UUID | None) -> None:
 
 @click.group()
 def profiles() -> None:
-    """Keep the profiles that a step names as its agentProfile."""
+    """Keep the profiles that tasks and a workflow's steps name."""
 
 
 @profiles.command("save")
 @click.argument("name")
 @click.option("--instructions", help="What every step with this profile is told.")
 @click.option("--model-tier", type=click.Choice(["cheap", "standard", "strong"]))
+@click.option(
+    "--tool", "allowed_tools", multiple=True, help="Allow a task this tool, and none that is not named."
+)
 @options.workspace
 @options.as_json
-def save_profile(name: str, workspace: UUID | None, as_json: bool, **given: Any) -> None:
+def save_profile(
+    name: str, allowed_tools: tuple[str, ...], workspace: UUID | None, as_json: bool, **given: Any
+) -> None:
     """Save a profile, in place of any that has this name."""
     from cli.connection import connected
     from cli.terminal import say
 
     with connected(workspace) as client:
-        saved = client.saved.save_profile(name, **given)
+        saved = client.saved.save_profile(name, allowed_tools=list(allowed_tools) or None, **given)
     say(saved.model_dump_json(indent=2) if as_json else f"Saved the profile {name}.")
 
 
@@ -159,7 +145,7 @@ def list_profiles(workspace: UUID | None, as_json: bool) -> None:
     with connected(workspace) as client:
         found = list(client.saved.profiles())
     lines = (f"{each.name}  {each.model_tier or ''}".rstrip() for each in found)
-    _print(as_json, found, lines, "None yet. Save one with `datamill profiles save`.")
+    options.print_list(as_json, found, lines, "None yet. Save one with `datamill profiles save`.")
 
 
 @profiles.command("delete")

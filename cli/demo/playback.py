@@ -29,7 +29,7 @@ def playback() -> Iterator[dict[str, str]]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            if self.headers["x-api-key"] != key:
+            if self.headers["Authorization"] != f"Bearer {key}":
                 self.send_error(401)
                 return
             status, reply = answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))

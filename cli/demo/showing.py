@@ -40,7 +40,7 @@ def show() -> None:
         )
     try:
         with _live(settings) if live else _recorded(settings) as client:
-            run = client.ask(QUESTION, upload(client, FILES))
+            run = client.ask(QUESTION, upload(client, FILES), memory=False)
             see_through(client, run, as_json=False, out=OUTPUT_FOLDER / "demo", detach=False)
     except SystemExit:
         _suggest()

@@ -30,6 +30,8 @@ def remark(event: Event) -> tuple[str, str] | None:
         case "files.selected":
             by = {"words": ", chosen by words alone", "words_and_meaning": ", chosen by words and meaning"}
             return f"{data['shown']:,} of {data['total']:,} file(s) described{by.get(data['method'], '')}", ""
+        case "memory.recalled":
+            return f"recalled: {' | '.join(each['text'] for each in data['memories'])}", ""
         case "plan.updated" if data["dropped"]:
             return f"dropped from step {len(data['steps']) + 1} on", "yellow"
         case "plan.updated":

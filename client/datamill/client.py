@@ -15,6 +15,8 @@ from datamill.models.base import Page
 from datamill.models.batches import BatchRequest, Item, ItemStatus, Review
 from datamill.models.events import Event, RunFinished, RunNeedsHuman, RunPaused
 from datamill.models.files import File, FileDescription, Rows, TextPage
+from datamill.models.memories import Memory, MemoryKind, SaveFact
+from datamill.models.recipes import Repair
 from datamill.models.research import ResearchRequest
 from datamill.models.results import Artifact
 from datamill.models.runs import (
@@ -30,6 +32,7 @@ from datamill.models.runs import (
     Status,
     Step,
 )
+from datamill.models.tasks import TaskRequest, ToolInfo
 from datamill.models.workflows import StepResult, WorkflowRequest
 from datamill.outputs import step_results
 from datamill.paths import StrPath, named_files
@@ -65,7 +68,7 @@ class Client:
 
     @property
     def saved(self) -> Saved:
-        """The workspace's workflow definitions and profiles."""
+        """The workspace's workflow definitions, profiles and recipes."""
         return Saved(self._transport, self.workspace_id)
 
     def __enter__(self) -> Self:
@@ -134,6 +137,22 @@ class Client:
     def research(self, question: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
         """Start a report from parallel sub-questions. See `ResearchRequest`."""
         return self.submit(ResearchRequest(question=question, file_ids=_ids(files), **options))
+
+    def task(
+        self, objective: str, criteria: list[str], files: Iterable[File | Id] | None = None, **options: Any
+    ) -> Run:
+        """Start a task, which has only the tools of its `scopes`. See `TaskRequest`."""
+        return self.submit(
+            TaskRequest(objective=objective, criteria=criteria, file_ids=_ids(files), **options)
+        )
+
+    def recipe(self, name: str, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
+        """Run a saved recipe, with no model."""
+        return self.submit(ScriptRequest(recipe=name, file_ids=_ids(files), **options))
+
+    def repair(self, run_id: Id, **options: Any) -> Run:
+        """Start an analysis that adapts a recipe to the files that it did not fit."""
+        return self._transport.call(Run, "POST", f"{_run(run_id)}/repair", Repair(**options))
 
     def workflow(self, definition: Any, files: Iterable[File | Id] | None = None, **options: Any) -> Run:
         """Start from a definition, the Path of its file, or a saved one's name. See `WorkflowRequest`."""
@@ -243,6 +262,21 @@ class Client:
 
     def delete_run(self, run_id: Id) -> None:
         self._transport.send("DELETE", _run(run_id))
+
+    # Tools and memory
+
+    def tools(self) -> Iterator[ToolInfo]:
+        return self._transport.each(Page[ToolInfo], "/api/tools", {})
+
+    def remember(self, fact: str) -> Memory:
+        body = SaveFact(text=fact, **self._here)
+        return self._transport.call(Memory, "POST", "/api/memories", body, repeatable=True)
+
+    def memories(self, kind: MemoryKind | None = None) -> Iterator[Memory]:
+        return self._transport.each(Page[Memory], "/api/memories", self._here | {"kind": kind})
+
+    def forget(self, memory_id: Id) -> None:
+        self._transport.send("DELETE", f"/api/memories/{_uuid(memory_id)}")
 
     # Workspaces and keys
 

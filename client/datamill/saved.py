@@ -1,4 +1,4 @@
-"""A workspace's saved workflow definitions and profiles, by name."""
+"""A workspace's saved workflow definitions, profiles and recipes, by name."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from uuid import UUID
 
 from datamill.errors import DatamillError
 from datamill.models.base import Page
+from datamill.models.recipes import Recipe, SaveRecipe
 from datamill.models.workflows import ModelTier, Profile, SavedItem, SavedWorkflow, SaveProfile, SaveWorkflow
 from datamill.transport import Transport
 
@@ -41,10 +42,14 @@ class Saved:
         self._transport.send("DELETE", f"/api/workflows/{self.workflow(name).id}")
 
     def save_profile(
-        self, name: str, instructions: str | None = None, model_tier: ModelTier | None = None
+        self,
+        name: str,
+        instructions: str | None = None,
+        model_tier: ModelTier | None = None,
+        allowed_tools: list[str] | None = None,
     ) -> Profile:
         given = {"name": name, "instructions": instructions, "model_tier": model_tier}
-        body = SaveProfile.model_validate(given | self._here)
+        body = SaveProfile.model_validate(given | self._here | {"allowed_tools": allowed_tools})
         return self._transport.call(Profile, "POST", "/api/profiles", body, repeatable=True)
 
     def profiles(self) -> Iterator[Profile]:
@@ -55,6 +60,19 @@ class Saved:
 
     def delete_profile(self, name: str) -> None:
         self._transport.send("DELETE", f"/api/profiles/{self.profile(name).id}")
+
+    def save_recipe(self, name: str, run_id: UUID | str) -> Recipe:
+        body = SaveRecipe.model_validate({"name": name, "run_id": run_id})
+        return self._transport.call(Recipe, "POST", "/api/recipes", body, repeatable=True)
+
+    def recipes(self) -> Iterator[Recipe]:
+        return self._transport.each(Page[Recipe], "/api/recipes", self._here)
+
+    def recipe(self, name: str) -> Recipe:
+        return self._named(Page[Recipe], "recipe", name)
+
+    def delete_recipe(self, name: str) -> None:
+        self._transport.send("DELETE", f"/api/recipes/{self.recipe(name).id}")
 
     def _named(self, page: type[Page[Item]], noun: str, name: str) -> Item:
         if found := next(self._transport.each(page, f"/api/{noun}s", self._here | {"name": name}), None):

@@ -96,4 +96,5 @@ def headings(sheet: Sheet, body: Rows) -> Mask:
     styled = any(
         matches(labels, style).all() and not matches(others, style).all() for style in HEADING_STYLES
     )
-    return found & bool(alike and (spaced or styled or not sheet.kinds[body[~found], column].any()))
+    apart = alike and (spaced or styled or not sheet.kinds[body[~found], column].any())
+    return found if apart else np.zeros_like(found)

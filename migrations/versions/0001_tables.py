@@ -112,6 +112,7 @@ def upgrade() -> None:
         sa.Column("max_steps", sa.Integer(), nullable=False),
         sa.Column("max_cost_usd", sa.Numeric(precision=18, scale=9, asdecimal=False), nullable=False),
         sa.Column("max_seconds", sa.Double(), nullable=False),
+        sa.Column("capped", sa.Boolean(), server_default="false", nullable=False),
         sa.Column("rounds", sa.Integer(), server_default="0", nullable=False),
         sa.Column("steps", sa.Integer(), server_default="0", nullable=False),
         sa.Column("seconds", sa.Double(), server_default="0", nullable=False),

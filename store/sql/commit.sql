@@ -106,19 +106,19 @@ WITH change AS (
         json_to_recordset(v.children) AS c(
             id uuid, position int, kind text, title text, input json, model text, phase text, queue text,
             state json, state_version int, guidance text[], may_ask bool, files text[], queued json, schedule text, result json,
-            max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8
+            max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8, capped bool
         )
     WHERE v.schedule = 'children'
 ), spawned AS (
     INSERT INTO runs (
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, files_of
+        result, capped, files_of
     )
     SELECT
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, CASE WHEN files IS NULL THEN files_of ELSE id END
+        result, capped, CASE WHEN files IS NULL THEN files_of ELSE id END
     FROM child
 ), shared AS (
     INSERT INTO run_files (workspace_id, run_id, name, sha256, size)

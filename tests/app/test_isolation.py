@@ -12,6 +12,7 @@ from websockets.sync.client import connect
 from app.factory import create_app
 from config.settings import Settings
 from store import tables
+from tests.kit.analyst import SALES, Analyst
 from tests.kit.stack import command
 from tests.kit.waiting import until
 from tests.workers.test_analysis import zipped
@@ -23,7 +24,7 @@ TENANT_TABLES = sorted(set(tables.metadata.tables) - {"workers"})
 def owned(shared_service):
     """A user with a row in every table, and the ids that routes take."""
     owner = shared_service.user()
-    file_id = owner.put("sales.csv", "a,b\n1,2\n")
+    file_id = owner.put("sales.csv", SALES)
     owner.describe(file_id)
     owner.put("more.zip", zipped(a_txt="x"))
     code = "open('out.txt', 'w').write('x')"
@@ -31,7 +32,11 @@ def owned(shared_service):
     batch = owner.finish(owner.batch({"type": "script", "code": code}, [file_id]))
     definition = {"pattern": "sequence", "steps": [{"id": "a", "name": "A", "prompt": "Go."}]}
     until(lambda: len(list(owner.files())) == 3)
+    shared_service.model.respond = Analyst()
+    analysis = owner.finish(owner.ask("What is the total?", [file_id]))
     ids = {
+        "memory_id": next(owner.memories()).id,
+        "recipe_id": owner.saved.save_recipe("mine", analysis.id).id,
         "run_id": run.id,
         "file_id": file_id,
         "key_id": next(owner.keys()).id,
@@ -92,6 +97,9 @@ def test_another_users_id_gives_404_in_a_body_or_a_query(user, owned, sales):
         user.http.get("/api/runs", params=theirs),
         user.http.post("/api/files", params=theirs, files={"files": ("a", b"a")}),
         user.http.post("/api/files", data=theirs, files={"files": ("a", b"a")}),
+        user.http.get("/api/memories", params=theirs),
+        user.http.post("/api/memories", json={"text": "Mine."} | theirs),
+        user.http.post("/api/recipes", json={"name": "Mine", "run_id": ids["run_id"]}),
         user.http.post("/api/runs", json=script | theirs),
         user.http.post("/api/runs", json=script | {"file_ids": [ids["file_id"]]}),
         user.http.post("/api/runs", json=script | {"file_ids": [sales, ids["file_id"]]}),

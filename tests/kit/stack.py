@@ -21,6 +21,7 @@ from datamill.models.runs import Budget
 from store import accounts, credentials, files, runs
 from store.database import WebDatabase
 from store.ids import new_id
+from tests.kit import tools
 from tests.kit.model_server import ModelServer
 from tests.kit.waiting import until
 from workers import changes
@@ -135,6 +136,7 @@ def running_service(home, workers=1, **settings):
         variables = {f"DATAMILL_{name.upper()}": str(value) for name, value in settings.items()}
         variables |= model.environment | {"DATAMILL_PLUGINS": f'["{PLUGIN}"]'}
         running.enter_context(lock(home))
+        variables |= {"PYTHONPATH": tools.install(home / "tools"), "OUTBOX_FOLDER": str(home / "outbox")}
         own = Settings.model_construct(home=home, compute_slots=settings.get("compute_slots", 2 * workers))
         stack = running.enter_context(Stack(own, workers=workers, environment=variables).running())
         service = Service(stack, model)

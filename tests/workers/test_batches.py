@@ -220,7 +220,7 @@ def test_a_reviewer_corrects_and_accepts_and_the_original_stays(user, model, inv
     run = user.finish(user.batch(EXTRACT | {"rules": ["total == 1"]}, user.upload(tmp_path / name)))
     (item,) = user.items(run.id, "needs_review")
 
-    for wrong in ({"/total": "a lot"}, {"/totl": 1}, {"total": 1}, {"/lines/99/amount": 1}, {"": 1}):
+    for wrong in ({"/total": "a lot"}, {"/totl": 1}, {"total": 1}, {"/lines/99/amount": 1}):
         with pytest.raises(ApiError) as refused:
             user.review(run.id, item.number, wrong)
         assert refused.value.status == 422

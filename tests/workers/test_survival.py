@@ -11,6 +11,8 @@ from tests.kit import faults
 from tests.kit.model_server import Delay, in_turn
 from tests.kit.stack import running_service
 from tests.kit.waiting import until
+from tests.workers.test_tasks import CRITERIA, Team, outcomes, plan
+from tests.workers.test_tasks import call as node
 
 
 @pytest.fixture(scope="module")
@@ -104,3 +106,12 @@ def test_a_run_that_keeps_killing_workers_is_tried_alone_and_then_failed(service
     assert user.wait(deadly).error.code == "worker_lost"
     assert user.wait(innocent).status == "succeeded"
     assert worker.alive
+
+
+def test_a_tool_that_is_not_idempotent_is_not_called_again_after_a_crash(service, user, model, tmp_path):
+    model.respond = Team(plan(node("once", "fragile", log=str(tmp_path / "log"), acts=["die", "work"])))
+    run = user.task("Pay.", CRITERIA, scopes=["ledger"])
+    until(lambda: not service.stack.processes["compute-1"].alive)
+    service.heal()
+    assert outcomes(user.finish(run)) == {"once": "outcome_unknown"}
+    assert (tmp_path / "log").read_text() == "called\n"

@@ -257,8 +257,8 @@ def test_what_cannot_run_or_would_be_ignored_is_refused_at_submission(service, u
         ("runs", {"definition": plain, "budget": {"max_rounds": 2}}, "max_rounds limits nothing"),
         ("runs", {"definition": loop(1, agentProfile="cheap"), "model": "any"}, "would override"),
         ("workflows", {"name": "n", "definition": cycle}, "'a' -> 'a'"),
-        ("workflows", {"name": "n", "definition": loop(1, assignedAgent="task")}, "no such agent"),
-        ("profiles", {"name": "n", "allowedTools": []}, "steps have no tools"),
+        ("workflows", {"name": "n", "definition": loop(1, assignedAgent="oracle")}, "no such agent"),
+        ("profiles", {"name": "n", "allowedTools": ["fly"]}, "no tool 'fly'"),
     ]:
         answer = user.http.post(f"/api/{path}", json=body | ({"kind": "workflow"} if path == "runs" else {}))
         assert (answer.status_code, told in answer.json()["detail"]) == (422, True), answer.text

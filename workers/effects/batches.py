@@ -9,7 +9,7 @@ from agents.batch import Enlisted, EnlistFiles, NextWave, ParseItems, Share, Wav
 from agents.effects import StepFailed
 from datamill.models.batches import Ask, Counts, Extract
 from documents.models import Description
-from store import files, items
+from store import files, items, memories
 from store.errors import Invalid
 from store.files import Content
 from store.readings import Key
@@ -28,6 +28,8 @@ def enlist_files(effect: EnlistFiles, scope: Scope) -> Enlisted:
     work = (
         f"{effect.operation.model_dump_json()} {run.model or scope.services.settings.model_for('standard')}"
     )
+    if isinstance(effect.operation, Ask) and effect.operation.memory:  # A new fact may change an answer.
+        work += call(memories.facts_version, run.workspace_id)
     salt = hashlib.sha256(work.encode()).hexdigest()
     for start in range(0, count, ROWS_AT_ONCE):
         rows = [

@@ -1,6 +1,7 @@
 """Effects on the one file of an extraction. Whatever parses the file runs in the sandbox."""
 
 from pathlib import Path
+from typing import Any
 
 from agents.effects import StepFailed
 from agents.extraction.boxes import Layout
@@ -149,4 +150,4 @@ def _limits(scope: Scope) -> Limits:
     return Limits(seconds=60, memory_mb=max(Limits().memory_mb, scope.services.settings.script_memory_mb))
 
 
-HANDLERS = {ReadDocument: read_document, DrawPages: draw_pages, MeasureQuotes: measure_quotes}
+HANDLERS: dict[Any, Any] = {ReadDocument: read_document, DrawPages: draw_pages, MeasureQuotes: measure_quotes}

@@ -7,6 +7,7 @@ from pathlib import Path
 from uuid import UUID
 
 from agents.effects import DescribeFiles, RunScript, StepFailed, Survey
+from agents.recipes.running import Binding, BindRecipe, bind
 from agents.retrieval.selection import Embed, Source, select
 from datamill.models.results import Artifact, ScriptResult
 from documents.models import VERSION, Description
@@ -45,7 +46,7 @@ def embedding_for(scope: Scope) -> Embed:
 def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
     services, sources = scope.services, sources_in(scope)
     unread = [f"{source.name}: {source.description.error}" for source in sources if source.description.error]
-    if len(unread) == len(sources):
+    if sources and len(unread) == len(sources):
         raise StepFailed("unreadable_files", f"None of the files could be read. {' '.join(unread[:3])}")
     tokens = int(services.settings.context_tokens * effect.share)
     selection = select(effect.question, sources, tokens, embedding_for(scope))
@@ -63,6 +64,10 @@ def describe_files(effect: DescribeFiles, scope: Scope) -> Survey:
     )
 
 
+def bind_recipe(effect: BindRecipe, scope: Scope) -> Binding:
+    return bind(effect, {source.name: source.description for source in sources_in(scope)})
+
+
 def run_script(effect: RunScript, scope: Scope, files_of: UUID | None = None) -> ScriptResult:
     settings = scope.services.settings
     limits = Limits(
@@ -71,7 +76,11 @@ def run_script(effect: RunScript, scope: Scope, files_of: UUID | None = None) ->
         output_bytes=settings.script_output_bytes,
         disk_mb=settings.script_disk_mb,
     )
-    inputs = _inputs(scope, files_in(scope, files_of or scope.run.files_of))
+    contents = files_in(scope, files_of or scope.run.files_of)
+    if effect.names is not None:
+        by_name = {content.name: content for content in contents}
+        contents = [by_name[own]._replace(name=seen) for seen, own in effect.names.items()]
+    inputs = _inputs(scope, contents)
     with scope.services.sandbox.run(effect.code, inputs, limits, scope.stopped) as execution:
         kept = scope.services.keep_for(scope.run, (path.open("rb") for path in execution.artifacts.values()))
     artifacts = [

@@ -8,10 +8,13 @@ from pydantic import BaseModel
 
 from agents import batch, effects
 from agents.effects import Effect, Response, StepFailed
+from agents.recipes.running import BindRecipe
+from agents.tools.builtin import ReadPages, SearchPassages
+from agents.tools.call import CallTool
 from datamill.models.runs import Call
 from sandbox import Cancelled
 from store.encoding import storable
-from workers.effects import batches, extraction, files, memory, model, runs
+from workers.effects import batches, extraction, files, memory, model, runs, tools
 from workers.effects.scope import Scope
 
 HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
@@ -25,6 +28,11 @@ HANDLERS: dict[type[Effect[Any]], Callable[[Any, Scope], BaseModel]] = {
     batch.EnlistFiles: batches.enlist_files,
     batch.NextWave: batches.next_wave,
     batch.ParseItems: batches.parse_items,
+    effects.ReadAllowance: model.read_allowance,
+    CallTool: lambda effect, scope: tools.call_tool(effect, scope, Journalled),
+    ReadPages: tools.read_pages,
+    SearchPassages: tools.search_passages,
+    BindRecipe: files.bind_recipe,
     **extraction.HANDLERS,
     **memory.HANDLERS,
 }

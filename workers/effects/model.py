@@ -6,9 +6,10 @@ from pathlib import Path
 import gevent
 from gevent.util import wrap_errors
 
-from agents.effects import AskModel, StepFailed
+from agents.effects import Allowance, AskModel, ReadAllowance, StepFailed
 from llm.errors import ModelError
 from llm.messages import Image, Prompt, Reply
+from store import runs
 from workers.effects.scope import Scope
 
 
@@ -24,6 +25,29 @@ def ask_model(effect: AskModel, scope: Scope) -> Reply:
         raise StepFailed(error.code, str(error)) from None
     scope.purse.pay(reply.usage)
     return reply
+
+
+def read_allowance(effect: ReadAllowance, scope: Scope) -> Allowance:
+    run, gateway, worst = scope.run, scope.services.gateway, 0.0
+    if effect.call:
+        grown = effect.call.model_copy(
+            update={"body": effect.call.body + "x " * (effect.more_characters // 2)}
+        )
+        try:
+            prompt = _prompt(grown, scope)
+            worst = gateway.worst_cost(gateway.route(grown.tier, prompt, run.model), prompt)
+        except ModelError as error:
+            raise StepFailed(error.code, str(error)) from None
+    left = run.max_cost_usd - run.cost_usd
+    if run.ancestors and not run.capped:
+        root = scope.services.database.call(runs.get_run, run.ancestors[0])
+        left = (root.budget.max_cost_usd or 0) - root.usage.cost_usd
+    return Allowance(
+        cost_usd=left - scope.purse.spending.cost_usd,
+        steps=run.max_steps - run.steps,
+        seconds=run.max_seconds - run.seconds,
+        call_usd=worst,
+    )
 
 
 def _complete(scope: Scope, model: str, prompt: Prompt) -> Reply:

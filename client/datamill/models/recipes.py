@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from datamill.models.base import Label, Prose, Request, Resource
+from datamill.models.base import Label, Request, Resource
 from datamill.models.runs import Budget
 from datamill.models.workflows import SavedItem
 
@@ -15,7 +15,6 @@ class SaveRecipe(Request):
 
 
 class Repair(Request):
-    question: Prose | None = Field(default=None, description="In place of the recipe's own.")
     budget: Budget = Field(default_factory=Budget)
     model: Label | None = None
 
@@ -24,18 +23,15 @@ class TableShape(Resource):
     selector: str | int | None = Field(
         description="How the script asks for it. None for a file's only table."
     )
-    columns: dict[str, str] = Field(description="The type of each column.")
-    used: list[str] = Field(description="The columns that the script relies on.")
+    columns: dict[str, str] = Field(description="The type of each column that the script relies on.")
     with_gaps: list[str] = Field(description="Those of them that had empty cells.")
-    has_rows: bool
+    exact: bool = Field(description="The script may use columns without naming them, so none may change.")
 
 
 class InputShape(Resource):
     name: str
     format: str
     tables: list[TableShape]
-    exact: bool = Field(description="The script may use columns without naming them, so none may change.")
-    table_count: int | None = Field(description="Set if the script may go through all the tables.")
     series: bool = Field(description="It stands for any number of files, which the script finds by itself.")
 
 
@@ -47,8 +43,6 @@ class Procedure(Resource):
     guidelines: str | None
     code: str
     inputs: list[InputShape]
-    literals: list[str] = Field(description="Values and periods that the script names and the files held.")
-    result_type: str
     result_was_blank: bool
 
 

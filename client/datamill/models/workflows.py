@@ -97,6 +97,7 @@ class WorkflowRequest(RunRequest):
     variables: dict[Label, Value] = Field(
         default={}, max_length=1000, description="The text that replaces each {{name}} in the prompts."
     )
+    scopes: list[Label] = Field(default=[], max_length=100, description="For the tools of `task` steps.")
     model: Label | None = None
 
 
@@ -110,14 +111,8 @@ class SaveProfile(Written):
     name: Label
     instructions: Prose | None = None
     model_tier: ModelTier | None = None
+    allowed_tools: list[Label] | None = Field(default=None, max_length=1000, description="None allows all.")
     workspace_id: UUID | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_tools(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.keys() & {"tools", "allowed_tools", "allowedTools"}:
-            raise ValueError("steps have no tools, so a profile cannot allow any; leave that key out")
-        return given
 
 
 class SavedItem(Resource):
@@ -135,6 +130,7 @@ class SavedWorkflow(SavedItem):
 class Profile(SavedItem):
     instructions: str | None = None
     model_tier: ModelTier | None = None
+    allowed_tools: list[str] | None = None
 
 
 class StepResult(Resource):

@@ -26,7 +26,7 @@ def schema_of(required=(), **properties):
 
 
 class Extraction:
-    """Pages are parted by form feeds. Each reply is data, text, an exception, or a function of the request."""
+    """Pages are parted by form feeds. A reply is data, text, an exception or a function of the request."""
 
     def __init__(self, text, schema, *replies, rules=(), locale=None, **source):
         self.pages = [Page(number=number, text=each) for number, each in enumerate(text.split("\f"), 1)]

@@ -60,6 +60,8 @@ def test_a_value_that_the_text_does_not_bear_out_is_unsupported(line, quote, val
 def test_a_label_may_stand_over_its_value():
     text = "Number      Customer\n4711        Alder Foods"
     assert doubts(text, "Number ... 4711", "4711") == []
+    text = "Reference      Issued\nR1-000001      1 Apr 2025"
+    assert doubts(text, "Issued 1 Apr 2025", "2025-04-01") == []
 
 
 def test_the_order_of_a_date_is_settled_by_the_document_and_then_by_the_locale():

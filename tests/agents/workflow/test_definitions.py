@@ -6,7 +6,6 @@ from pydantic import ValidationError
 from agents.workflow.patterns import Unrunnable
 from datamill.definitions import read_definition
 from datamill.errors import DatamillError
-from datamill.models.workflows import SaveProfile
 from tests.agents.workflow.definitions import definition, loop, parallel, step
 from tests.agents.workflow.fakes import plan
 
@@ -28,10 +27,10 @@ FIFTY = [f"b{number}" for number in range(50)]
         (definition("sequence", step("a", dependsOn=[], depends_on=[])), "step 'a'.*the same key"),
         (definition("sequence", step("../a")), "step '../a': id"),
         (
-            definition("sequence", step("a", assignedAgent="task")),
-            "'a' is assigned to 'task'.*analysis or research",
+            definition("sequence", step("a", assignedAgent="oracle")),
+            "'a' is assigned to 'oracle'.*analysis, research, task",
         ),
-        (loop(2, assignedAgent="task"), "'a' is assigned to 'task'"),
+        (loop(2, assignedAgent="oracle"), "'a' is assigned to 'oracle'"),
         (loop(2, assignedAgent="research", completionSignals=["DONE"]), "'a'.*cannot end with a signal"),
         (
             loop(2, step("a", assignedAgent="analysis"), assignedAgent="research"),
@@ -59,11 +58,6 @@ FIFTY = [f"b{number}" for number in range(50)]
 def test_a_definition_that_cannot_run_as_written_is_refused_with_its_step(shape, told):
     with pytest.raises((Unrunnable, ValidationError), match=told):
         plan(shape, cheap={"model_tier": "cheap"})
-
-
-def test_a_profile_with_tools_is_refused():
-    with pytest.raises(ValidationError, match="steps have no tools"):
-        SaveProfile.model_validate({"name": "p", "allowedTools": ["search"]})
 
 
 def test_keys_mean_the_same_in_snake_case():

@@ -17,8 +17,9 @@ from tests.cli.embedded.watching import eventually, family, running, signal_all
 
 AWKWARD = "my 'data', \"100%41\" $é漢" + "x" * 110
 SUPERVISOR = """
-    import pathlib, sys
+    import pathlib, signal, sys
     from cli.embedded.servers import servers
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
     with servers(pathlib.Path(sys.argv[1])) as stack:
         print(stack.postgres.url)
         input()

@@ -1,0 +1,1 @@
+"""Typed functions that a task may call, and the guards around them."""
