@@ -51,6 +51,7 @@ class NextWave(Effect[Wave]):
     size: int
     items_a_child: int
     again: bool  # Failed items are left too.
+    reuse: bool
 
 
 class ParseItems(Effect[Counts]):
@@ -60,6 +61,7 @@ class ParseItems(Effect[Counts]):
 class Batch(BaseModel):
     operation: Operation
     sample: int | None = None
+    reuse: bool = True
     files: int = 0
     waves: int = 0
     concluded: bool = False  # So a further step is a retry.
@@ -75,7 +77,9 @@ def dispatch(state: Batch, ports: Ports) -> Outcome:
     size = max(50, min(LARGEST_WAVE, WAVE_CHARACTERS // len(state.operation.model_dump_json())))
     together = FILES_A_PARSE if isinstance(state.operation, Parse) else 1
     wave = ports.perform(
-        NextWave(number=state.waves, size=size, items_a_child=together, again=state.concluded)
+        NextWave(
+            number=state.waves, size=size, items_a_child=together, again=state.concluded, reuse=state.reuse
+        )
     )
     ports.emit(BatchProgress(**dict(wave.counts), cost_usd=wave.cost_usd))
     state.concluded = not wave.shares

@@ -1,17 +1,16 @@
 """The Flask application."""
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from agents.kinds import load_plugins
-from app import problems
+from app import console, problems
 from app.context import Web
 from app.routes import events
 from app.routing import api
 from config.settings import Settings
 
 HEADERS = {
-    "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -25,6 +24,7 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["datamill"] = Web(settings)
     app.register_blueprint(api)
     app.register_blueprint(events.sockets)
+    app.register_blueprint(console.blueprint)
     app.after_request(_protect)
     problems.register(app)
     if hops := settings.trusted_proxies:
@@ -33,5 +33,8 @@ def create_app(settings: Settings) -> Flask:
 
 
 def _protect(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    if request.blueprint != console.blueprint.name:
+        response.headers["Cache-Control"] = "no-store"
     return response

@@ -47,6 +47,11 @@ def connected(
             yield client
 
 
+def running_at(home: Path) -> str | None:
+    with ExitStack() as held:
+        return _join_or_lock(private_folder(home), held)
+
+
 def _join_or_lock(home: Path, held: ExitStack) -> str | None:
     """The address of the stack that runs from this home; or None, with the home's lock taken."""
     while True:

@@ -3,11 +3,14 @@
 import os
 import secrets
 import tempfile
+from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 OWNER_EMAIL = "owner@localhost"
 KEY_FILE = "owner.key"
 ADDRESS_FILE = "server.json"
+LINK_LIFETIME = timedelta(hours=1)
 
 
 def write_privately(path: Path, text: str) -> None:
@@ -44,3 +47,14 @@ def owner_key(home: Path, database_url: str) -> str:
             write_privately(home / KEY_FILE, key)
     database.close()
     return key
+
+
+def sign_in_link(database_url: str, key: str) -> str:
+    """What follows the server's address. A fragment is never sent, so no log or proxy sees the token."""
+    from store import credentials
+    from store.database import WorkerDatabase
+
+    with closing(WorkerDatabase(database_url)) as database, database.transaction() as transaction:
+        owner_id = credentials.holder(transaction, "key", key)
+        assert owner_id, "`owner_key` gives a key that is valid"
+        return f"/#link={credentials.issue(transaction, owner_id, 'link', lifetime=LINK_LIFETIME).key}"

@@ -35,6 +35,10 @@ def find_user(connection: Connection, email: str) -> User | None:
     return User(*row) if row else None
 
 
+def get_user(connection: Connection, user_id: UUID) -> User:
+    return User(*connection.execute(_USERS.where(users.c.id == user_id)).one())
+
+
 def list_users(connection: Connection) -> list[User]:
     return [User(*row) for row in connection.execute(_USERS.order_by(users.c.email))]
 

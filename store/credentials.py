@@ -1,4 +1,4 @@
-"""API keys, refresh tokens and tickets. Each is random, so its SHA-256 is all that is stored."""
+"""API keys, refresh tokens, tickets and sign-in links. Each is random, so only its SHA-256 is stored."""
 
 import hashlib
 import secrets
@@ -14,8 +14,8 @@ from store.errors import NotFound
 from store.paging import Window, page
 from store.tables import credentials
 
-Kind = Literal["key", "refresh", "ticket"]
-PREFIXES: dict[Kind, str] = {"key": "dmk_", "refresh": "dmr_", "ticket": "dmt_"}
+Kind = Literal["key", "refresh", "ticket", "link"]
+PREFIXES: dict[Kind, str] = {"key": "dmk_", "refresh": "dmr_", "ticket": "dmt_", "link": "dml_"}
 
 
 def digest(token: str) -> str:

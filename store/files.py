@@ -65,6 +65,10 @@ def delete_file(connection: Connection, file_id: UUID) -> None:
         raise NotFound("file")
 
 
+def delete_files(connection: Connection, workspace_id: UUID) -> None:
+    connection.execute(delete(files).filter_by(workspace_id=workspace_id))
+
+
 def choose_files(
     connection: Connection, workspace_id: UUID, file_ids: Sequence[UUID] | None
 ) -> list[Content]:

@@ -29,7 +29,8 @@ _STATUS = func.coalesce(
         else_=_child.c.status,
     ),
 ).label("status")
-_RESULT = func.coalesce(items.c.result, _child.c.result).label("result")
+# A child that parses many files has a result although one of them failed.
+_RESULT = case((items.c.error.is_(None), func.coalesce(items.c.result, _child.c.result))).label("result")
 _ITEMS = select(
     *items.c["number", "reused_from", "review"],
     items.c.name.label("file"),

@@ -125,10 +125,12 @@ def list_runs(
     parent_id: UUID | None = None,
     status: Status | None = None,
     kind: str | None = None,
+    search: str | None = None,
 ) -> Page[RunSummary]:
     """A workspace's roots, newest first, or one run's children, in order."""
     wanted = {name: value for name, value in {"status": status, "kind": kind}.items() if value}
     listed = select(*runs.c[*_SUMMARY]).filter_by(workspace_id=workspace_id, parent_id=parent_id, **wanted)
+    listed = listed.where(*(runs.c.title.icontains(word, autoescape=True) for word in (search or "").split()))
     rows, cursor = page(connection, listed, runs.c.id, window, descending=parent_id is None)
     return Page[RunSummary](items=[RunSummary.model_validate(_nested(row)) for row in rows], next=cursor)
 

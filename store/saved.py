@@ -1,4 +1,4 @@
-"""Workflow definitions, profiles and recipes, kept by name in a workspace."""
+"""Workflow definitions, profiles, recipes and evaluations, kept by name in a workspace."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from sqlalchemy import Connection, RowMapping, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from datamill.models.base import Page
+from datamill.models.evaluations import Evaluation
 from datamill.models.recipes import Recipe
 from datamill.models.workflows import Profile, SavedItem, SavedWorkflow
 from store.errors import NotFound
@@ -63,4 +64,5 @@ class Shelf(Generic[Item]):
 
 WORKFLOWS = Shelf("workflow", SavedWorkflow)
 PROFILES = Shelf("profile", Profile)
+EVALUATIONS = Shelf("evaluation", Evaluation)
 RECIPES = Shelf("recipe", Recipe)

@@ -26,7 +26,9 @@ EVENTS_CHANNEL = "datamill:events"
 KEY_PREFIX = "datamill:"
 PRIORITIES = [0, 3, 6, 9]  # `store/sql/release.sql` gives runs the first three.
 READ_TASK = "datamill.read"
+DRAW_TASK = "datamill.draw"
 FILES_A_READ = 32
+PICTURE_SECONDS = 3600
 SOCKET_SECONDS = 3
 
 
@@ -36,6 +38,10 @@ def task_name(queue: str) -> str:
 
 def message_id(run_id: UUID, dispatch: int) -> str:
     return f"{run_id}:{dispatch}"
+
+
+def _picture_key(workspace_id: UUID, sha256: str, page: int) -> str:
+    return f"{KEY_PREFIX}picture:{workspace_id}:{sha256}:{page}"
 
 
 def _celery(url: str) -> Celery:
@@ -125,6 +131,20 @@ class Broker:
         with _as_hint():
             if self.redis.set(f"{KEY_PREFIX}hurried:{file_id}", 1, nx=True, ex=5):
                 self.ask_to_read([file_id], PRIORITIES[1])
+
+    def picture(self, workspace_id: UUID, sha256: str, format: str, page: int) -> str | None:
+        """The hash of a page's picture, empty if it cannot be drawn. None until a worker has drawn it."""
+        key = _picture_key(workspace_id, sha256, page)
+        if isinstance(drawn := self.redis.get(key), bytes):
+            return drawn.decode()
+        if self.redis.set(f"{key}:asked", 1, nx=True, ex=10):
+            with _as_hint():
+                self.celery.send_task(DRAW_TASK, (str(workspace_id), sha256, format, page), queue="compute")
+        return None
+
+    def offer_picture(self, workspace_id: UUID, sha256: str, page: int, drawn: str) -> None:
+        with _as_hint():
+            self.redis.set(_picture_key(workspace_id, sha256, page), drawn, ex=PICTURE_SECONDS)
 
     def publish(self, told: Iterable[tuple[UUID, Sequence[Event]]]) -> None:
         """One message for a run's events: its id, then a line for each event."""

@@ -22,12 +22,12 @@ def readings_of(
     connection: Connection, workspace_id: UUID, contents: Sequence[Content], names: Collection[str]
 ) -> dict[str, Reading]:
     """By name. A file with no reading by the present readers is left out."""
-    keys = {each.name: Key.of(each) for each in _named(connection, workspace_id, contents, set(names))}
+    keys = {each.name: Key.of(each) for each in named(connection, workspace_id, contents, set(names))}
     found = Shelf(workspace_id, VERSION).find(connection, keys.values())
     return {name: found[key] for name, key in sorted(keys.items()) if key in found}
 
 
-def _named(
+def named(
     connection: Connection, workspace_id: UUID, contents: Sequence[Content], names: set[str]
 ) -> Iterator[Content]:
     for content in contents:
@@ -36,7 +36,7 @@ def _named(
         if _holds(content, names):
             members = readings.members_of(connection, workspace_id, content.sha256)
             inner = [member._replace(name=member_path(content.name, member.name)) for member in members]
-            yield from _named(connection, workspace_id, inner, names)
+            yield from named(connection, workspace_id, inner, names)
 
 
 def _holds(content: Content, names: set[str]) -> bool:

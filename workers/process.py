@@ -22,7 +22,8 @@ from sandbox import SandboxUnavailable
 from store import readings, schedule
 from store.database import OperationalError
 from store.ids import new_id
-from workers.broker import READ_TASK, task_name
+from workers.broker import DRAW_TASK, READ_TASK, task_name
+from workers.drawing import draw_for_viewer
 from workers.pools import ComputePool, ThinkPool
 from workers.reading import HAS_OCR
 from workers.runner import Runner
@@ -111,9 +112,13 @@ def _register_tasks(runner: Runner, queue: Queue) -> None:
     def read(file_ids: list[str]) -> None:
         read_uploads(runner.services, [UUID(file_id) for file_id in file_ids], lambda: runner.stopping)
 
+    def draw(*page: Any) -> None:
+        draw_for_viewer(runner.services, *page)
+
     celery = runner.services.broker.celery
     celery.task(name=task_name(queue), bind=True)(take_message)
     celery.task(name=READ_TASK)(read)
+    celery.task(name=DRAW_TASK)(draw)
 
 
 @contextmanager

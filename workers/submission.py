@@ -107,6 +107,12 @@ class Submissions(Desk):
             workspace_id = workspace_id or earlier.workspace_id
             if (earlier.kind, earlier.workspace_id) != (request.kind, workspace_id) or not earlier.result:
                 raise Invalid("`follows` must name an analysis of the same workspace that has a result.")
+        if request.files_of:
+            owner = runs.get_summary(connection, request.files_of).workspace_id
+            if request.file_ids is not None or (workspace_id := workspace_id or owner) != owner:
+                raise Invalid(
+                    "`files_of` must name a run of the same workspace, and goes without `file_ids`."
+                )
         if request.file_ids and not workspace_id:
             workspace_id = files.get_file(connection, request.file_ids[0]).workspace_id
         return accounts.get_workspace(connection, self.user_id, workspace_id).id
@@ -128,8 +134,8 @@ class Submissions(Desk):
 
 
 def _chosen_files(connection: Connection, workspace_id: UUID, request: RunRequest) -> list[Content]:
-    if request.file_ids is None and (follows := getattr(request, "follows", None)):
-        return _files_of(connection, follows)
+    if request.file_ids is None and (earlier := request.files_of or getattr(request, "follows", None)):
+        return _files_of(connection, earlier)
     return files.choose_files(connection, workspace_id, request.file_ids)
 
 

@@ -62,8 +62,8 @@ def as_markdown(run: Run, read_blob: Callable[[str], bytes]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_html(run: Run, read_blob: Callable[[str], bytes]) -> str:
-    page = RENDERER.render(as_markdown(run, read_blob))
+def as_page(subject: str, text: str) -> str:
+    page = RENDERER.render(text)
     # Text is escaped by now, so these can only be our own tags.
     report, heading, sources = page.rpartition("<h2>Sources</h2>")
     sources = re.sub(r"<h3>(?=Sub-question ([0-9]+)</h3>)", r'<h3 id="sub-question-\1">', sources)
@@ -71,7 +71,7 @@ def as_html(run: Run, read_blob: Callable[[str], bytes]) -> str:
         '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title(run.input['question']))}</title>\n<style>{STYLE}</style>\n</head>\n"
+        f"<title>{escape(title(subject))}</title>\n<style>{STYLE}</style>\n</head>\n"
         f"<body>\n<main>\n{report}{heading}{sources}</main>\n</body>\n</html>\n"
     )
 

@@ -67,7 +67,8 @@ def tool(*, scope: str, **options: Any) -> Callable[[Function], Tool]:
             "description": inspect.getdoc(function) or name,
             "scope": scope,
         }
-        return Tool(**described | models | options, function=function)
+        described |= models | options
+        return Tool(**described, function=function)
 
     return declare
 

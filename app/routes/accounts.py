@@ -5,13 +5,15 @@ from uuid import UUID
 from flask import request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
+from agents.machine import Limits
 from app import identity
 from app.context import transaction, user_id, web
 from app.passwords import hash_password, password_matches
 from app.routing import Paging, route
 from app.throttle import BY_ACCOUNT, BY_ADDRESS
-from datamill.models.accounts import ApiKey, Login, Named, NewApiKey, Refresh, Signup, Tokens
+from datamill.models.accounts import Account, ApiKey, Link, Login, Named, NewApiKey, Refresh, Signup, Tokens
 from datamill.models.base import Page
+from datamill.models.runs import Budget
 from store import accounts, credentials
 from store.ids import new_id
 
@@ -49,6 +51,23 @@ def refresh(body: Refresh) -> Tokens:
     holder = identity.redeem("refresh", body.refresh_token)
     with web().database.acting_as(holder) as connection:
         return identity.issue_tokens(connection, holder)
+
+
+@route("POST", "/api/auth/link", public=True)
+def follow_link(body: Link) -> Tokens:
+    holder = identity.redeem("link", body.token)
+    with web().database.acting_as(holder) as connection:
+        return identity.issue_tokens(connection, holder)
+
+
+@route("GET", "/api/account")
+def get_account() -> Account:
+    with transaction() as connection:
+        email, settings = accounts.get_user(connection, user_id()).email, web().settings
+    problem, budget = settings.model_problem(), Budget(**Limits.of(settings)._asdict())
+    return Account(
+        email=email, models=[] if problem else settings.allowed_models(), model_problem=problem, budget=budget
+    )
 
 
 @route("POST", "/api/auth/logout", 204, public=True)

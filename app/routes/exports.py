@@ -3,24 +3,26 @@
 import json
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
 import gevent
 from flask import Response, send_file
 
-from agents.research import export as research
-from app.context import user_id, web
-from app.exports import writers
+from app.context import transaction, user_id, web
+from app.exports import documents, writers
 from app.exports.records import records
 from app.exports.tables import FILES, tabulated
 from app.routes.runs import get_run
 from app.routing import route
 from datamill.models.base import Label, Request
 from datamill.models.runs import Run
+from store import files, runs
 from store.errors import Conflict, Invalid
+from workers import inputs
 
-Format = Literal["jsonl", "csv", "xlsx", "parquet", "md", "html"]
+Format = Literal["jsonl", "csv", "xlsx", "parquet", "md", "html", "ipynb", "zip"]
 MEDIA_TYPES: dict[Format, str] = {
     "jsonl": "application/jsonl",
     "csv": "text/csv",
@@ -28,8 +30,16 @@ MEDIA_TYPES: dict[Format, str] = {
     "parquet": "application/vnd.apache.parquet",
     "md": "text/markdown",
     "html": "text/html",
+    "ipynb": "application/x-ipynb+json",
+    "zip": "application/zip",
 }
-FORMATS: dict[str, list[Format]] = {"batch": ["jsonl", "csv", "xlsx", "parquet"], "research": ["md", "html"]}
+FORMATS: dict[str, list[Format]] = {
+    "batch": ["jsonl", "csv", "xlsx", "parquet"],
+    "analysis": ["md", "html", "ipynb", "zip"],
+    "script": ["md", "html", "ipynb", "zip"],
+    **{kind: ["md", "html", "zip"] for kind in ("research", "task", "workflow")},
+}
+TEXTS = {"md": documents.as_markdown, "html": documents.as_html, "ipynb": documents.as_notebook}
 
 
 class ExportQuery(Request):
@@ -41,11 +51,11 @@ class ExportQuery(Request):
 def export_run(run_id: UUID, query: ExportQuery) -> Response:
     run = get_run(run_id)
     if query.format not in (formats := FORMATS.get(run.kind, [])):
-        raise Invalid(f"A run of the kind {run.kind} is exported as: {', '.join(formats) or 'nothing yet'}.")
+        raise Invalid(f"A run of the kind {run.kind} is exported as: {', '.join(formats) or 'nothing'}.")
     if query.table and query.format not in ("csv", "parquet"):
         raise Invalid("`table` goes with csv and parquet. The other formats hold every table.")
-    if run.kind == "research":
-        response = Response(_report(run, query.format))
+    if run.kind != "batch":
+        response = _document(run, query.format)
     elif query.format == "jsonl":
         response = Response(
             json.dumps(each, ensure_ascii=False) + "\n" for each in records(web(), user_id(), run)
@@ -61,11 +71,28 @@ def _off_the_loop(work: Callable[..., Any], *arguments: Any) -> Any:
     return gevent.get_hub().threadpool.apply(work, arguments)
 
 
-def _report(run: Run, format: Format) -> str:
+def _document(run: Run, format: Format) -> Response:
     if not run.result:
-        raise Conflict(f"The run's status is {run.status}, and it has no report yet.")
-    render, blobs = research.as_html if format == "html" else research.as_markdown, web().blobs
-    return str(_off_the_loop(render, run, lambda sha256: blobs.path(run.workspace_id, sha256).read_bytes()))
+        raise Conflict(f"The run's status is {run.status}, and it has no result yet.")
+    if format == "ipynb" and not documents.script_of(run):
+        raise Conflict("The run has no script, so there is no notebook to make.")
+    locate = partial(web().blobs.path, run.workspace_id)
+    if format != "zip":
+        return Response(_off_the_loop(TEXTS[format], run, locate))
+    own = run.result.get("inputs", {})  # A recipe knows its files by other names.
+    names = {seen: own.get(seen, seen) for seen in run.result.get("files_read", [])}
+    with transaction() as connection:
+        contents = files.files_of_run(connection, runs.get_stored(connection, run.id).files_of)
+        hashes = {
+            each.name: each.sha256
+            for each in inputs.named(connection, run.workspace_id, contents, {*names.values()})
+        }
+    out = tempfile.TemporaryFile()  # noqa: SIM115 - The response closes it.
+    _off_the_loop(
+        documents.write_archive, run, locate, {seen: hashes[name] for seen, name in names.items()}, out
+    )
+    out.seek(0)
+    return send_file(out, MEDIA_TYPES[format])
 
 
 def _tables(run: Run, query: ExportQuery) -> Response:

@@ -72,3 +72,9 @@ def download_file(file_id: UUID) -> Response:
 def delete_file(file_id: UUID) -> None:
     with transaction() as connection:
         files.delete_file(connection, file_id)
+
+
+@route("DELETE", "/api/workspaces/<uuid:workspace_id>/files", 204)
+def delete_all_files(workspace_id: UUID) -> None:
+    with transaction() as connection:
+        files.delete_files(connection, accounts.get_workspace(connection, user_id(), workspace_id).id)

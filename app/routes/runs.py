@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from flask import Response, request
+from pydantic import Field
 
 from app.context import desk, transaction, user_id, web
 from app.routing import Count, InWorkspace, Paging, download, route
@@ -20,6 +21,7 @@ MAX_KEY_CHARACTERS = 255
 class RunsQuery(InWorkspace):
     status: Status | None = None
     kind: Label | None = None
+    search: Label | None = Field(default=None, description="Words that the title must have.")
 
 
 class ChildrenQuery(Paging[UUID]):
@@ -38,7 +40,9 @@ def create_run(body: AnyRunRequest) -> Run:
 def list_runs(query: RunsQuery) -> Page[RunSummary]:
     with transaction() as connection:
         workspace = accounts.get_workspace(connection, user_id(), query.workspace_id)
-        return runs.list_runs(connection, workspace.id, query.window, status=query.status, kind=query.kind)
+        return runs.list_runs(
+            connection, workspace.id, query.window, status=query.status, kind=query.kind, search=query.search
+        )
 
 
 @route("GET", "/api/runs/<uuid:run_id>")

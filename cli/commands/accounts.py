@@ -13,16 +13,22 @@ if TYPE_CHECKING:
 
 
 @click.command()
-def token() -> None:
+@click.option("--link", is_flag=True, help="Print a new one-time link to the running console instead.")
+def token(link: bool) -> None:
     """Print the local owner's API key."""
-    from cli.connection import database_url
+    from cli.connection import database_url, running_at
     from cli.embedded.lock import private_folder
-    from cli.owner import owner_key
+    from cli.owner import owner_key, sign_in_link
     from config.settings import load_settings
 
     settings = load_settings()
+    if link and not (address := settings.url or running_at(settings.home)):
+        raise click.ClickException(
+            "Datamill is not running. Start it with `datamill up`, which prints a link."
+        )
     with database_url(settings) as url:
-        click.echo(owner_key(private_folder(settings.home), url))
+        key = owner_key(private_folder(settings.home), url)
+        click.echo(f"{str(address).rstrip('/')}{sign_in_link(url, key)}" if link else key)
 
 
 @click.group()

@@ -28,6 +28,9 @@ TARGET = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--ask", "question", help="Answer this question about each file.")
 @click.option("--script", type=SOURCE, help="Run this Python script on each file.")
 @click.option("--recipe", help="Run this saved recipe on each file.")
+@click.option(
+    "--reuse/--no-reuse", default=True, help="Take earlier results for the same files.  [default: yes]"
+)
 @click.option("--sample", type=int, help="Do only this many files, and estimate the cost of all.")
 @click.option("--out", type=TARGET, help=f"Save the results: {', '.join(FORMATS)}.")
 @options.model
@@ -62,7 +65,11 @@ def batch(
         *(given.pop(name) for name in ("schema", "rules", "locale", "question", "script", "recipe"))
     )
     request = BatchRequest(
-        operation=operation, sample=given.pop("sample"), model=given.pop("model"), budget=given
+        operation=operation,
+        sample=given.pop("sample"),
+        reuse=given.pop("reuse"),
+        model=given.pop("model"),
+        budget=given,
     )
     with connected(workspace, needs_model=operation["type"] in ("extract", "ask"), lasting=detach) as client:
         request.file_ids = (

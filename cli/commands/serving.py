@@ -29,6 +29,7 @@ def _cooperate() -> None:
 def up(port: int | None, workers: int) -> None:
     """Run the whole service on this machine, on loopback, until Ctrl-C."""
     from cli.embedded.lock import lock
+    from cli.owner import sign_in_link
     from cli.stack import Stack
     from cli.terminal import note, say
     from config.settings import load_settings
@@ -38,6 +39,8 @@ def up(port: int | None, workers: int) -> None:
     note(f"Starting Datamill from {settings.home}...")
     with lock(settings.home), Stack(settings, port=port, workers=workers, quiet=False).supervised() as stack:
         say(f"Datamill is running at {stack.url}")
+        link = sign_in_link(stack.environment["DATABASE_URL"], stack.token)
+        note(f"This link signs you in to the console, once and within an hour:\n  {stack.url}{link}")
         note(
             "`datamill token` prints your API key. Ctrl-C stops it; unfinished runs go on at the next start."
         )

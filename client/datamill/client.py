@@ -13,6 +13,7 @@ from datamill.errors import DatamillError
 from datamill.models.accounts import ApiKey, Named, NewApiKey, Workspace
 from datamill.models.base import Page
 from datamill.models.batches import BatchRequest, Item, ItemStatus, Review
+from datamill.models.evaluations import Evaluation, SaveEvaluation, Score, Summary, Trace
 from datamill.models.events import Event, RunFinished, RunNeedsHuman, RunPaused
 from datamill.models.files import File, FileDescription, Rows, TextPage
 from datamill.models.memories import Memory, MemoryKind, SaveFact
@@ -36,7 +37,7 @@ from datamill.models.tasks import TaskRequest, ToolInfo
 from datamill.models.workflows import StepResult, WorkflowRequest
 from datamill.outputs import step_results
 from datamill.paths import StrPath, named_files
-from datamill.saved import Saved, loaded
+from datamill.saved import EVALUATIONS, Saved, loaded
 from datamill.transport import Transport
 from datamill.uploading import upload
 
@@ -68,7 +69,7 @@ class Client:
 
     @property
     def saved(self) -> Saved:
-        """The workspace's workflow definitions, profiles and recipes."""
+        """The workspace's workflow definitions, profiles, recipes and evaluations."""
         return Saved(self._transport, self.workspace_id)
 
     def __enter__(self) -> Self:
@@ -181,10 +182,12 @@ class Client:
     def run(self, run_id: Id) -> Run:
         return self._transport.call(Run, "GET", _run(run_id))
 
-    def runs(self, status: Status | None = None, kind: str | None = None) -> Iterator[RunSummary]:
-        """Newest first."""
+    def runs(
+        self, status: Status | None = None, kind: str | None = None, search: str | None = None
+    ) -> Iterator[RunSummary]:
+        """Newest first. Each word of `search` must be in the title."""
         return self._transport.each(
-            Page[RunSummary], "/api/runs", self._here | {"status": status, "kind": kind}
+            Page[RunSummary], "/api/runs", self._here | {"status": status, "kind": kind, "search": search}
         )
 
     def children(self, run_id: Id) -> Iterator[RunSummary]:
@@ -277,6 +280,31 @@ class Client:
 
     def forget(self, memory_id: Id) -> None:
         self._transport.send("DELETE", f"/api/memories/{_uuid(memory_id)}")
+
+    # Evaluation
+
+    def evaluate(
+        self,
+        suite: StrPath,
+        name: str,
+        progress: Callable[[Score, int], object] = lambda *_: None,
+        **options: Any,
+    ) -> Evaluation:
+        """Run a suite with known answers, and save its scores. `progress` gets each, and their number."""
+        from datamill.suites import run_suite
+
+        Named(name=name)  # So that a bad one is refused before anything is paid for.
+        about = {"suite": Path(suite).name, "model": options.get("model"), **self._here}
+        scores = list(run_suite(self, Path(suite), progress, **options))
+        body = SaveEvaluation(**about, name=name, scores=scores)
+        return self._transport.call(Evaluation, "POST", EVALUATIONS, body, repeatable=True)
+
+    def summary(self, runs: int = 200) -> Summary:
+        """How the latest runs went."""
+        return self._transport.call(Summary, "GET", "/api/eval/summary", params=self._here | {"runs": runs})
+
+    def trace(self, run_id: Id) -> Trace:
+        return self._transport.call(Trace, "GET", f"/api/eval/traces/{_uuid(run_id)}")
 
     # Workspaces and keys
 

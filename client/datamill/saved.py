@@ -1,4 +1,4 @@
-"""A workspace's saved workflow definitions, profiles and recipes, by name."""
+"""A workspace's saved workflow definitions, profiles, recipes and evaluations, by name."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,10 +7,12 @@ from uuid import UUID
 
 from datamill.errors import DatamillError
 from datamill.models.base import Page
+from datamill.models.evaluations import Evaluation
 from datamill.models.recipes import Recipe, SaveRecipe
 from datamill.models.workflows import ModelTier, Profile, SavedItem, SavedWorkflow, SaveProfile, SaveWorkflow
 from datamill.transport import Transport
 
+EVALUATIONS = "/api/eval/evaluations"
 Item = TypeVar("Item", bound=SavedItem)
 
 
@@ -74,7 +76,18 @@ class Saved:
     def delete_recipe(self, name: str) -> None:
         self._transport.send("DELETE", f"/api/recipes/{self.recipe(name).id}")
 
-    def _named(self, page: type[Page[Item]], noun: str, name: str) -> Item:
-        if found := next(self._transport.each(page, f"/api/{noun}s", self._here | {"name": name}), None):
+    def evaluations(self) -> Iterator[Evaluation]:
+        return self._transport.each(Page[Evaluation], EVALUATIONS, self._here)
+
+    def evaluation(self, name: str) -> Evaluation:
+        return self._named(Page[Evaluation], "evaluation", name, EVALUATIONS)
+
+    def delete_evaluation(self, name: str) -> None:
+        self._transport.send("DELETE", f"{EVALUATIONS}/{self.evaluation(name).id}")
+
+    def _named(self, page: type[Page[Item]], noun: str, name: str, path: str = "") -> Item:
+        if found := next(
+            self._transport.each(page, path or f"/api/{noun}s", self._here | {"name": name}), None
+        ):
             return found
         raise DatamillError(f"No {noun} is saved as {name!r} in this workspace. Check the name.")

@@ -22,7 +22,7 @@ def read(path: Path) -> Content:
     book, scanner = Book("image"), ocr.Scanner()
     with (
         warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-        _open(path) as image,
+        open_image(path) as image,
     ):
         frames = getattr(image, "n_frames", 1)
         # Only a TIFF's frames are pages: others are an animation, or a camera's previews.
@@ -33,14 +33,14 @@ def read(path: Path) -> Content:
             if image.width * image.height > PIXELS:
                 raise Unreadable(TOO_LARGE)
             image.load()
-            book.add(scanner.read(Sheet(*image.size), "It is a picture", partial(_as_seen, image)))
+            book.add(scanner.read(Sheet(*image.size), "It is a picture", partial(as_seen, image)))
         content = book.content()
         if frames > pages and image.format != "MPO":
             content.warnings.append(f"It is an animation; only the first of its {frames} frames counts.")
     return content
 
 
-def _open(path: Path) -> Image.Image:
+def open_image(path: Path) -> Image.Image:
     try:
         return Image.open(path, formats=FORMATS)
     except Image.DecompressionBombError as error:
@@ -49,7 +49,7 @@ def _open(path: Path) -> Image.Image:
         raise Unreadable("The file is corrupt or not an image. Save it again as PNG or JPEG.") from error
 
 
-def _as_seen(image: Image.Image) -> Image.Image:
+def as_seen(image: Image.Image) -> Image.Image:
     """Turned as the camera says, with eight bits a channel and on white."""
     picture = ImageOps.exif_transpose(image)
     if picture.mode.startswith(("I", "F")):  # Pillow would clip deep greys to white.

@@ -85,7 +85,7 @@ def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
 
 def headings(sheet: Sheet, body: Rows) -> Mask:
     """Labels that open sections. Without a sign such as spacing, they may be records with gaps."""
-    found = sheet.filled[body] == 1
+    found: Mask = sheet.filled[body] == 1
     at = np.flatnonzero(found)
     if len(at) < 2 or at[0] or found[-1] or (np.diff(at) == 1).any():
         return np.zeros(len(body), bool)

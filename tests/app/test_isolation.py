@@ -1,7 +1,9 @@
 """One user's things do not exist for another."""
 
 import re
+from pathlib import Path
 
+import matplotlib
 import psycopg
 import pytest
 from sqlalchemy import func, insert, select
@@ -12,6 +14,7 @@ from websockets.sync.client import connect
 from app.factory import create_app
 from config.settings import Settings
 from store import tables
+from tests.app.test_evaluations import saved_evaluation
 from tests.kit.analyst import SALES, Analyst
 from tests.kit.stack import command
 from tests.kit.waiting import until
@@ -29,12 +32,15 @@ def owned(shared_service):
     owner.put("more.zip", zipped(a_txt="x"))
     code = "open('out.txt', 'w').write('x')"
     run = owner.finish(owner.script(code))
-    batch = owner.finish(owner.batch({"type": "script", "code": code}, [file_id]))
+    picture = owner.put("page.png", Path(matplotlib.get_data_path(), "images", "home.png").read_bytes())
+    batch = owner.finish(owner.batch({"type": "parse"}, [picture]))
     definition = {"pattern": "sequence", "steps": [{"id": "a", "name": "A", "prompt": "Go."}]}
-    until(lambda: len(list(owner.files())) == 3)
+    until(lambda: len(list(owner.files())) == 4)
     shared_service.model.respond = Analyst()
     analysis = owner.finish(owner.ask("What is the total?", [file_id]))
     ids = {
+        "page": 1,
+        **dict.fromkeys(["evaluation_id", "baseline_id"], saved_evaluation(owner, "mine", True)["id"]),
         "memory_id": next(owner.memories()).id,
         "recipe_id": owner.saved.save_recipe("mine", analysis.id).id,
         "run_id": run.id,
@@ -53,7 +59,9 @@ def owned(shared_service):
 def rules(shared_service):
     urls = {"database_url": "postgresql://", "redis_url": shared_service.stack.environment["REDIS_URL"]}
     settings = Settings(_env_file=None, home=shared_service.home, secret_key="k" * 32, **urls)
-    return list(create_app(settings).url_map.iter_rules())
+    return [
+        rule for rule in create_app(settings).url_map.iter_rules() if not rule.endpoint.startswith("console.")
+    ]
 
 
 def requests_for(rules, ids):
@@ -100,6 +108,8 @@ def test_another_users_id_gives_404_in_a_body_or_a_query(user, owned, sales):
         user.http.get("/api/memories", params=theirs),
         user.http.post("/api/memories", json={"text": "Mine."} | theirs),
         user.http.post("/api/recipes", json={"name": "Mine", "run_id": ids["run_id"]}),
+        user.http.get("/api/eval/summary", params=theirs),
+        user.http.post("/api/runs", json=script | {"files_of": ids["run_id"]}),
         user.http.post("/api/runs", json=script | theirs),
         user.http.post("/api/runs", json=script | {"file_ids": [ids["file_id"]]}),
         user.http.post("/api/runs", json=script | {"file_ids": [sales, ids["file_id"]]}),

@@ -82,12 +82,9 @@ def next_wave(effect: NextWave, scope: Scope) -> Wave:
     run, call = scope.run, scope.services.database.call
     if effect.again:
         call(items.reopen_failed, run.id)
-    call(
-        files.attach_blobs,
-        run.workspace_id,
-        run.id,
-        call(items.reuse, run.workspace_id, run.id, effect.number),
-    )
+    if effect.reuse:
+        named = call(items.reuse, run.workspace_id, run.id, effect.number)
+        call(files.attach_blobs, run.workspace_id, run.id, named)
     waiting = call(items.waiting_items, run.id, effect.number, effect.size * effect.items_a_child)
     shares: dict[Any, Share] = {}
     for position, item in enumerate(waiting):

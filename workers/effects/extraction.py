@@ -19,59 +19,14 @@ from datamill.models.results import Artifact
 from documents.bundle import Bundle
 from documents.models import Description, Page
 from documents.rendering import WORKBOOKS
-from sandbox.models import Limits
 from store import files
 from store.files import Content
 from store.readings import Key
+from workers import drawing
 from workers.effects.scope import Scope
 from workers.reading import Reader
 
 MOST_CHARACTERS = 3_000_000
-LAID_OUT = ("pdf", "image")
-SIDE = 1568  # Pixels. Providers scale a larger image down.
-
-DRAW = {
-    "pdf": """
-import pypdfium2
-document = pypdfium2.PdfDocument(open("file", "rb"))
-document.init_forms()
-def draw(index):
-    return document[index].render(scale=SIDE / max(document[index].get_size())).to_pil()
-""",
-    "image": """
-from documents.readers.image import _as_seen, _open
-image = _open(Path("file"))
-def draw(index):
-    image.seek(index)
-    return _as_seen(image)
-""",
-}
-SAVE = """
-for number in PAGES:
-    with suppress(Exception):
-        picture = draw(number - 1).convert("RGB")
-        picture.thumbnail((SIDE, SIDE))
-        picture.save("draft", "JPEG", quality=85)
-        Path("draft").rename(f"page-{number}.jpg")
-"""
-# A table's titles, notes and totals count too, so it is written out whole, as the reader first saw it.
-SPELL = """
-from documents import load_text, loading, reading
-from documents.content import Grid
-content = reading.read(Path(NAME))
-with open("text", "w", errors="replace") as out:
-    if content.format in ("json", "jsonl", "xml") and not content.pages:
-        out.write(load_text(NAME))
-    else:
-        for table in content.tables:
-            grid = isinstance(table, Grid)
-            print(f"[{table.name}]" if table.name else "", file=out)
-            print("" if grid else " | ".join(table.table.column_names), file=out)
-            for row in zip(*(cells.to_pylist() for cells in (table if grid else table.table).columns[:])):
-                cells = ("" if cell is None else " ".join(str(cell).split()) for cell in row)
-                print(" | ".join(cells).rstrip(" |"), file=out)
-        out.writelines(page.text for page in content.pages)
-"""
 
 
 def read_document(effect: ReadDocument, scope: Scope) -> Document:
@@ -92,7 +47,7 @@ def read_document(effect: ReadDocument, scope: Scope) -> Document:
         sha256=content.sha256,
         format=about.format,
         pages=len(pages),
-        bundle=bundle if about.format in LAID_OUT else None,
+        bundle=bundle if about.format in drawing.LAID_OUT else None,
         scans=[page.number for page in pages if page.method != "text"],
         unread={page.number: page.reason or "" for page in pages if page.method == "unreadable"},
     )
@@ -104,8 +59,12 @@ def read_document(effect: ReadDocument, scope: Scope) -> Document:
 
 def _spelled(content: Content, scope: Scope) -> str:
     name = f"file{Key.of(content).suffix}"
-    script, inputs = f"from pathlib import Path\nNAME = {name!r}{SPELL}", {name: _path(scope, content.sha256)}
-    with scope.services.sandbox.run(script, inputs, _limits(scope), scope.stopped) as execution:
+    script = "from documents.drawing import spelled\n"
+    script += f"with open('text', 'w', errors='replace') as out: out.writelines(spelled({name!r}))"
+    inputs = {name: _path(scope, content.sha256)}
+    with scope.services.sandbox.run(
+        script, inputs, drawing.limits(scope.services), scope.stopped
+    ) as execution:
         if execution.error:
             raise StepFailed("unreadable", f"The reader stopped on this file. {execution.error.message}")
         _check_length(execution.artifacts["text"].stat().st_size)
@@ -119,18 +78,17 @@ def _check_length(characters: int) -> None:
 
 
 def draw_pages(effect: DrawPages, scope: Scope) -> Pictures:
-    opening = (
-        f"from contextlib import suppress\nfrom pathlib import Path\nSIDE, PAGES = {SIDE}, {effect.pages}"
+    services, run = scope.services, scope.run
+    drawn = drawing.draw(
+        services, run.workspace_id, effect.sha256, effect.format, effect.pages, scope.stopped
     )
-    script, inputs = opening + DRAW[effect.format] + SAVE, {"file": _path(scope, effect.sha256)}
-    with scope.services.sandbox.run(script, inputs, _limits(scope), scope.stopped) as execution:
-        names = {page: name for page in effect.pages if (name := f"page-{page}.jpg") in execution.artifacts}
-        drawn = (execution.artifacts[name].open("rb") for name in names.values())
-        kept = scope.services.keep_for(scope.run, drawn)
+    services.database.call(
+        files.attach_blobs, run.workspace_id, run.id, [each.sha256 for each in drawn.values()]
+    )
     return Pictures(
         by_page={
-            page: Artifact(name=name, media_type="image/jpeg", **blob._asdict())
-            for (page, name), blob in zip(names.items(), kept, strict=True)
+            page: Artifact(name=f"page-{page}.jpg", media_type="image/jpeg", **blob._asdict())
+            for page, blob in drawn.items()
         }
     )
 
@@ -144,10 +102,6 @@ def measure_quotes(effect: MeasureQuotes, scope: Scope) -> Boxes:
 
 def _path(scope: Scope, sha256: str) -> Path:
     return scope.services.blobs.path(scope.run.workspace_id, sha256)
-
-
-def _limits(scope: Scope) -> Limits:
-    return Limits(seconds=60, memory_mb=max(Limits().memory_mb, scope.services.settings.script_memory_mb))
 
 
 HANDLERS: dict[Any, Any] = {ReadDocument: read_document, DrawPages: draw_pages, MeasureQuotes: measure_quotes}

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field, StringConstraints
 
 from datamill.models.base import Label, Request, Resource
+from datamill.models.runs import Budget
 
 Email = Annotated[
     str,
@@ -27,6 +28,19 @@ class Signup(Login):
 
 class Refresh(Request):
     refresh_token: Label
+
+
+class Link(Request):
+    token: Label
+
+
+class Account(Resource):
+    """Who is signed in, and what their runs may choose. `model_problem` says why none can use a model."""
+
+    email: str
+    models: list[str]
+    model_problem: str | None
+    budget: Budget
 
 
 class Tokens(Resource):

@@ -56,6 +56,7 @@ class BatchRequest(RunRequest):
     kind: Literal["batch"] = "batch"
     operation: Operation
     sample: int | None = Field(default=None, ge=1, le=MAX_RUN_FILES, description="Do only this many files.")
+    reuse: bool = Field(default=True, description="If false, files that were done before are done anew.")
     model: Label | None = None
 
 

@@ -28,6 +28,9 @@ class RunRequest(Request):
     kind: str
     workspace_id: UUID | None = None
     file_ids: list[UUID] | None = Field(default=None, max_length=MAX_RUN_FILES)
+    files_of: UUID | None = Field(
+        default=None, description="A run whose files it gets, in place of `file_ids`."
+    )
     budget: Budget = Field(default_factory=Budget)
 
     def input(self) -> dict[str, Any]:

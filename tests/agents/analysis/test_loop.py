@@ -18,7 +18,7 @@ BROKEN = ScriptResult(error=ScriptError(type="KeyError", message="'amuont'"))
 class Loop:
     def __init__(self, outputs=(GOOD,), question="What is the total?", **replies):
         self.analyst, self.outputs, self.effects, self.phases = Analyst(**replies), list(outputs), [], []
-        self.state = ANALYSIS.state(question=question)
+        self.state = ANALYSIS.state(question=question, memory=False)
         self.outcome = Go(then="analyze")
         while isinstance(self.outcome, Go) and len(self.phases) < 60:
             self.phases.append(self.outcome.then)

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from agents.analysis.answers import written
 from agents.research import markdown
 from agents.research.checks import check
-from agents.research.export import as_html, as_markdown
+from agents.research.export import as_markdown, as_page
 from agents.research.report import answer_of, result_of
 from datamill.models.results import Declared
 from datamill.models.runs import Run
@@ -42,7 +42,8 @@ def exports(state, text="", status="succeeded"):
         input={"question": state.question},
         result=result_of(state).model_dump(mode="json"),
     )
-    return as_markdown(run, lambda _: b"PNG"), lxml.html.document_fromstring(as_html(run, lambda _: b"PNG"))
+    text = as_markdown(run, lambda _: b"PNG")
+    return text, lxml.html.document_fromstring(as_page(run.input["question"], text))
 
 
 def viewed(text):

@@ -1,0 +1,5 @@
+"""The web console."""
+
+from flask import Blueprint
+
+blueprint = Blueprint("console", __name__)
