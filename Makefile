@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint slow chaos bench supported
+.PHONY: demo install test lint deployment slow chaos bench supported
 
 demo: .venv/installed
 	@$(BIN)/datamill demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+deployment: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m deployment
 
 slow: .venv/installed-dev
 	$(BIN)/python -m pytest -m slow

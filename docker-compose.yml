@@ -4,6 +4,13 @@ x-servers: &servers
   DATABASE_URL: postgresql://datamill:${POSTGRES_PASSWORD:?set it in .env; see the top of docker-compose.yml}@postgres/datamill
   REDIS_URL: redis://redis
   DATAMILL_MODEL:
+  DATAMILL_LOG_LEVEL:
+  DATAMILL_RETENTION_DAYS:
+  DATAMILL_BLOB_URL:
+  AWS_ENDPOINT_URL:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-models: &models
   ANTHROPIC_API_KEY:
@@ -29,6 +36,13 @@ services:
     environment:
       <<: [*servers, *models]
       DATAMILL_SECRET_KEY: ${DATAMILL_SECRET_KEY:?set it in .env; see the top of docker-compose.yml}
+      DATAMILL_SIGNUP:
+      DATAMILL_CORS_ORIGINS:
+      DATAMILL_METRICS_TOKEN:
+      DATAMILL_AUTH_ISSUER:
+      DATAMILL_AUTH_AUDIENCE:
+      DATAMILL_AUTH_JWKS_URL:
+      DATAMILL_AUTH_SECRET:
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/readyz')"]
 

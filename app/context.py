@@ -7,9 +7,10 @@ from uuid import UUID
 from flask import current_app, g
 
 from app.feed import Feed
+from app.issuer import Issuer
 from config.errors import SetupError
 from config.settings import Settings
-from store.blobs import Blobs
+from store.blobs import open_blobs
 from store.database import Connection, WebDatabase
 from workers.broker import Broker
 from workers.desk import Desk
@@ -28,7 +29,8 @@ class Web:
         self.secret_key = settings.secret_key.get_secret_value()
         self.database = WebDatabase(settings.required("database_url"))
         self.broker = Broker(settings.required("redis_url"))
-        self.blobs = Blobs(settings.home)
+        self.blobs = open_blobs(settings)
+        self.issuer = Issuer(settings) if settings.auth_issuer else None
         self.feed = Feed(self.database, self.broker.redis)
 
 

@@ -1,6 +1,7 @@
 """The Flask application."""
 
 from flask import Flask, Response, request
+from flask_cors import CORS
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from agents.kinds import load_plugins
@@ -10,6 +11,7 @@ from app.routes import events
 from app.routing import api
 from config.settings import Settings
 
+EXPOSED = ["Content-Disposition", "Page-Size", "Retry-After"]
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
     "Referrer-Policy": "no-referrer",
@@ -27,6 +29,8 @@ def create_app(settings: Settings) -> Flask:
     app.register_blueprint(console.blueprint)
     app.after_request(_protect)
     problems.register(app)
+    if origins := settings.cors_origins:
+        CORS(app, resources=r"/api/*", origins=origins, expose_headers=EXPOSED, max_age=600)
     if hops := settings.trusted_proxies:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
     return app

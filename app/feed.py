@@ -49,7 +49,7 @@ class Feed:
 
     def start(self) -> None:
         for work, pause in [(self._listen, 0.5), (self._check_silences, CHECK_SECONDS)]:
-            threading.Thread(target=_for_ever, args=(work, pause), daemon=True).start()
+            threading.Thread(target=for_ever, args=(work, pause), daemon=True).start()
 
     def follow(self, user_id: UUID, run_id: UUID, after: int) -> Generator[Line | None, None, None]:
         """Each event once and in order, until the run has ended. None marks a while without any."""
@@ -129,12 +129,12 @@ class Feed:
                     subscriber.woken.set()
 
 
-def _for_ever(work: Callable[[], None], pause: float) -> None:
+def for_ever(work: Callable[[], None], pause: float) -> None:
     while True:
         try:
             work()
         except (RedisError, OperationalError) as error:
             log.debug("The event feed is waiting for a server: %s", error)
         except Exception:
-            log.exception("The event feed failed, and will go on")
+            log.exception("A background job failed, and will run again")
         time.sleep(pause)

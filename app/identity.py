@@ -1,5 +1,6 @@
 """Who is asking: access tokens, API keys, refresh tokens and tickets."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
@@ -8,9 +9,11 @@ from flask import g, request
 from werkzeug.exceptions import Unauthorized
 
 from app.context import web
+from app.issuer import Visitor
 from datamill.models.accounts import Tokens
 from store import accounts, credentials
 from store.database import Connection, act_as
+from store.errors import Conflict
 
 ACCESS_LIFETIME = timedelta(minutes=15)
 REFRESH_LIFETIME = timedelta(days=30)
@@ -32,6 +35,9 @@ def authenticate() -> None:
     if not bearer or bearer.type != "bearer" or not bearer.token:
         raise Unauthorized("Send `Authorization: Bearer` with an access token or an API key.")
     token = bearer.token
+    if (issuer := web().issuer) and issuer.issued(token):
+        g.user_id = _welcome(issuer.visitor(token))
+        return
     with web().database.presenting(credentials.digest(token)) as connection:
         is_key = token.startswith(credentials.PREFIXES["key"])
         user_id = credentials.holder(connection, "key", token) if is_key else _subject(token)
@@ -46,6 +52,23 @@ def redeem(kind: credentials.Kind, token: str, name: str = "") -> UUID:
         if not credentials.use_up(connection, token, name):
             raise Unauthorized(refusal)
         return user_id
+
+
+def authenticate_for(run_id: UUID, ticket: str | None) -> None:
+    """A browser can set no header on a WebSocket or an EventSource, so it brings a ticket."""
+    if ticket:
+        g.user_id = redeem("ticket", ticket, str(run_id))
+    else:
+        authenticate()
+
+
+def _welcome(visitor: Visitor) -> UUID:
+    """The first token of a subject makes its account."""
+    with web().database.acting_as(visitor.id) as connection:
+        if not accounts.is_enabled(connection, visitor.id):
+            with suppress(Conflict):
+                accounts.add_user(connection, visitor.id, visitor.name, None)
+        return _admit(connection, visitor.id, "")
 
 
 def _subject(token: str) -> UUID | None:

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from datamill.models.base import Problem
 from store.database import IntegrityError, OperationalError, PoolTimeout
-from store.errors import Conflict, Invalid, NotFound, Overloaded
+from store.errors import Conflict, Invalid, NotFound, Overloaded, StorageDown
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,8 @@ def _as_problem(error: Exception) -> Response:
             server = "Redis" if isinstance(error, RedisError) else "Postgres"
             log.warning("%s did not answer: %s", server, getattr(error, "orig", error))
             return problem(503, f"{server} did not answer. Try again shortly.", {"Retry-After": "1"})
+        case StorageDown():
+            return problem(503, str(error), {"Retry-After": "1"})
         case OSError(errno=errno.ENOSPC):
             return problem(
                 507, "The server's disk is full. Nothing was stored; free some room and try again."

@@ -4,7 +4,8 @@ The parameters `body` and `query` are validated against their annotations, and t
 is sent as JSON. Every route needs a signed-in user unless it says otherwise.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 from uuid import UUID
@@ -13,7 +14,8 @@ from flask import Blueprint, Response, request, send_file
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from app.identity import authenticate
+from app.identity import authenticate, authenticate_for
+from config.tracing import span
 from datamill.models.base import Request, faults
 from store.errors import Invalid
 from store.paging import Window
@@ -23,6 +25,8 @@ Cursor = TypeVar("Cursor")
 Query = TypeVar("Query", bound=Request)
 
 MAX_BODY_BYTES = 8 << 20
+
+FILE: dict[str, Any] = {"sends": ["*/*"], "also": [206, 304]}  # What a route that gives a `download` sends.
 
 api = Blueprint("api", __name__)
 
@@ -43,20 +47,47 @@ class InWorkspace(Paging[UUID]):
     workspace_id: UUID | None = None
 
 
-def route(method: str, path: str, status: int = 200, *, public: bool = False) -> Callable[[View], View]:
+@dataclass(frozen=True)
+class Route:
+    """The fields after `public` are for the API's description alone.
+
+    `sends` has the media types besides JSON, and `also` the other statuses of success.
+    """
+
+    view: Callable[..., Any]
+    hints: dict[str, Any]
+    method: str
+    path: str
+    status: int
+    public: bool = False
+    sends: Sequence[str] = ()
+    also: Sequence[int] = ()
+    headers: Sequence[str] = ()
+    takes_files: bool = False
+
+
+ROUTES: list[Route] = []
+
+
+def route(method: str, path: str, status: int = 200, **options: Any) -> Callable[[View], View]:
     def declare(view: View) -> View:
         hints = get_type_hints(view, include_extras=True)
+        ROUTES.append(declared := Route(view, hints, method, path, status, **options))
         body = TypeAdapter(hints["body"]) if "body" in hints else None
+        ticketed = "query" in hints and "ticket" in hints["query"].model_fields
 
         def serve(**values: Any) -> Response:
-            if not public:
-                authenticate()
-            query = parse_query(hints.get("query", Request))
-            if "query" in hints:
-                values["query"] = query
-            if body:
-                values["body"] = _parse_body(body)
-            return _respond(view(**values), status)
+            with span(f"{method} {path}", request.headers.get("traceparent")):
+                if ticketed:
+                    authenticate_for(values["run_id"], request.args.get("ticket"))
+                elif not declared.public:
+                    authenticate()
+                query = parse_query(hints.get("query", Request))
+                if "query" in hints:
+                    values["query"] = query
+                if body:
+                    values["body"] = _parse_body(body)
+                return _respond(view(**values), status)
 
         api.add_url_rule(path, view.__name__, serve, methods=[method])
         return view

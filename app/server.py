@@ -1,13 +1,17 @@
 """Serves the application with gunicorn. The process must have been patched by gevent."""
 
 import resource
+import threading
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from app.context import Web
 from app.factory import create_app
+from app.feed import for_ever
 from config.settings import Settings
+from config.tracing import start_tracing
+from store.blobs import TRIM_SECONDS
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -31,7 +35,9 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
+        start_tracing("web")
         self._web.feed.start()
+        threading.Thread(target=for_ever, args=(self._web.blobs.trim, TRIM_SECONDS), daemon=True).start()
         return self._app
 
     def run(self) -> None:

@@ -43,7 +43,7 @@ def _unset_if_blank(value: object) -> object:
     return (value.strip() or None) if isinstance(value, str) else value
 
 
-def _split_names(value: object) -> object:
+def split_names(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
@@ -99,7 +99,7 @@ class ModelSettings(BaseSettings):
     model_cheap: Name = None
     model_strong: Name = None
     model_fallback: Name = None
-    model_choices: Annotated[list[str], NoDecode, BeforeValidator(_split_names)] = []
+    model_choices: Annotated[list[str], NoDecode, BeforeValidator(split_names)] = []
     model_prices: dict[str, Price | Literal["free"]] = {}
 
     model_requests_per_minute: PositiveInt | None = None

@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
+    IPvAnyNetwork,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -15,10 +17,12 @@ from pydantic import (
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import SettingsConfigDict
+from pydantic_settings import NoDecode, SettingsConfigDict
 
 from config.errors import SetupError
-from config.models import ModelSettings
+from config.models import ModelSettings, split_names
+
+Origin = Annotated[str, Field(pattern=r"^https?://[\w.:-]+$")]
 
 
 def _default_home() -> Path:
@@ -46,7 +50,11 @@ class Settings(ModelSettings):
     redis_url: Annotated[str | None, _scheme("redis", "rediss", "unix")] = Field(
         default=None, validation_alias="REDIS_URL", repr=False
     )
+    blob_url: Annotated[str | None, _scheme("s3")] = None
+    blob_cache_mb: PositiveInt = 10_240
+    retention_days: PositiveInt | None = None
     plugins: list[str] = []
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
 
     # The server that client commands talk to.
     url: str | None = None
@@ -54,6 +62,13 @@ class Settings(ModelSettings):
 
     secret_key: SecretStr | None = Field(default=None, min_length=32)
     signup: Literal["closed", "open"] = "closed"
+    auth_issuer: str | None = None
+    auth_audience: str | None = None
+    auth_secret: SecretStr | None = Field(default=None, min_length=32)
+    auth_jwks_url: Annotated[str | None, _scheme("https", "http")] = None
+    cors_origins: Annotated[list[Origin], NoDecode, BeforeValidator(split_names)] = []
+    webhook_networks: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(split_names)] = []
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
     trusted_proxies: NonNegativeInt = 0
     max_file_mb: PositiveInt = 4096
     max_queued_runs: PositiveInt = 20_000

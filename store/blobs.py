@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -15,11 +15,13 @@ from uuid import UUID
 from sqlalchemy import Connection, func
 from sqlalchemy.dialects.postgresql import insert
 
+from config.settings import Settings
 from store.database import query
 from store.tables import blobs
 
 GRACE = timedelta(hours=24)
-COLLECT_AT_ONCE = 500
+COLLECT_AT_ONCE = 200
+TRIM_SECONDS = 60
 
 
 class Blob(NamedTuple):
@@ -66,14 +68,17 @@ def register(connection: Connection, workspace_id: UUID, contents: Sequence[Blob
 
 
 class Blobs:
-    def __init__(self, home: Path) -> None:
-        self._root = home / "blobs"
+    def __init__(self, home: Path, name: str = "blobs") -> None:
+        self._root = home / name
         self._drafts = self._root / "drafts"
         for folder in (home, self._root, self._drafts):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def path(self, workspace_id: UUID, sha256: str) -> Path:
         return self._root / str(workspace_id) / sha256[:2] / sha256
+
+    def paths(self, workspace_id: UUID, hashes: Iterable[str]) -> dict[str, Path]:
+        return {sha256: self.path(workspace_id, sha256) for sha256 in hashes}
 
     def cache(self, workspace_id: UUID) -> Path:
         """A folder for what is derived from a workspace's files and can be made again."""
@@ -112,17 +117,33 @@ class Blobs:
         The bytes go while their rows are locked against `register`.
         """
         rows = query(transaction, "collect_blobs", grace=grace, limit=COLLECT_AT_ONCE).all()
-        for row in rows:
-            if row.unused:
-                self.path(row.workspace_id, row.sha256).unlink(missing_ok=True)
+        self.remove([(row.workspace_id, row.sha256) for row in rows if row.unused])
+        return len(rows) == COLLECT_AT_ONCE
+
+    def remove(self, blobs: Sequence[tuple[UUID, str]]) -> None:
+        """What was derived from them goes too, with the rest of their workspace's cache."""
+        for workspace_id, sha256 in blobs:
+            Blobs.path(self, workspace_id, sha256).unlink(missing_ok=True)
+        for workspace_id in {workspace_id for workspace_id, _ in blobs}:
+            shutil.rmtree(Blobs.cache(self, workspace_id), ignore_errors=True)
+
+    def trim(self) -> None:
+        """Delete what this disk need not hold."""
         for draft in self._drafts.iterdir():
             with suppress(FileNotFoundError):
                 if time.time() - draft.stat().st_mtime > GRACE.total_seconds():
                     draft.unlink()
-        return len(rows) == COLLECT_AT_ONCE
 
     def remove_workspace(self, workspace_id: UUID) -> None:
         shutil.rmtree(self._root / str(workspace_id), ignore_errors=True)
+
+
+def open_blobs(settings: Settings) -> Blobs:
+    if not settings.blob_url:
+        return Blobs(settings.home)
+    from store.buckets import BucketBlobs  # boto3 takes a while to import.
+
+    return BucketBlobs(settings.home, settings.blob_url, settings.blob_cache_mb << 20)
 
 
 def _sync(path: Path) -> None:

@@ -31,7 +31,7 @@ Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 
 SCHEMA = "datamill"
-REVISION = "0002"
+REVISION = "0003"
 SESSION = {
     # Its own schema, so that Datamill can share a database without touching another program's tables.
     "search_path": SCHEMA,
@@ -118,6 +118,14 @@ class WebDatabase(Database):
     def acting_as(self, user_id: UUID) -> Iterator[Connection]:
         with self.engine.begin() as connection:
             act_as(connection, user_id)
+            yield connection
+
+    @contextmanager
+    def overseeing(self) -> Iterator[Connection]:
+        """For the operator's metrics alone: sees every row, and can change none."""
+        with self.engine.begin() as connection:
+            connection.execute(text("SET TRANSACTION READ ONLY"))
+            connection.execute(select(func.set_config("datamill.worker", "on", True)))
             yield connection
 
     @contextmanager

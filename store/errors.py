@@ -20,3 +20,7 @@ class Overloaded(Exception):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class StorageDown(Exception):
+    """The blob store cannot serve a request now."""

@@ -38,6 +38,7 @@ class Claimed(BaseModel):
     max_cost_usd: float
     max_seconds: float
     capped: bool
+    traceparent: str | None
     rounds: int
     steps: int
     seconds: float

@@ -61,8 +61,10 @@ def add_root(
     run: NewRun,
     idempotency: Idempotency | None = None,
     forked_from: UUID | None = None,
+    traceparent: str | None = None,
 ) -> None:
-    owner = {"user_id": user_id, "workspace_id": workspace_id, "files_of": run.id, "forked_from": forked_from}
+    owner: dict[str, Any] = {"user_id": user_id, "workspace_id": workspace_id, "files_of": run.id}
+    owner |= {"forked_from": forked_from, "traceparent": traceparent}
     connection.execute(
         insert(runs), run.model_dump() | owner | (idempotency._asdict() if idempotency else {})
     )

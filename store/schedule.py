@@ -17,7 +17,7 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Connection, Uuid, any_, cast, delete, func, select, text, update
+from sqlalchemy import ARRAY, Connection, RowMapping, Uuid, any_, cast, delete, func, select, text, update
 
 from store.database import query
 from store.tables import runs, users, workers
@@ -109,3 +109,7 @@ def retire(connection: Connection, worker_id: UUID) -> None:
 def live_slots(connection: Connection) -> dict[str, int]:
     live = select(workers.c.queue, func.sum(workers.c.slots)).where(workers.c.expires_at > func.now())
     return dict(connection.execute(live.group_by(workers.c.queue)).all())
+
+
+def gauges(connection: Connection, queues: Collection[str]) -> list[RowMapping]:
+    return list(query(connection, "gauges", queues=list(queues)).mappings())

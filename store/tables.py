@@ -12,6 +12,7 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     ForeignKeyConstraint,
+    Identity,
     Index,
     Integer,
     MetaData,
@@ -173,6 +174,7 @@ runs = Table(
     Column("idempotency_key", Text),
     Column("request_digest", Text),
     Column("forked_from", Uuid),
+    Column("traceparent", Text),  # of the request that made its root
     _required("files_of", Uuid),  # the run whose `run_files` it sees: itself or an ancestor
     # Its place in a tree.
     Column("parent_id", Uuid),
@@ -202,6 +204,7 @@ runs = Table(
     _required("dispatch", Integer, "0"),  # the one message that may claim the run
     _required("fence", Integer, "0"),  # the one change that may commit
     Column("due_at", Time),
+    _stamp("ready_at"),  # when it last began to wait for a worker, which the trigger `note_ready` keeps
     _required("lost_leases", Integer, "0"),
     Column("flag", Text),  # a `store.schedule.Flag`, which binds the descendants too
     # The budget, and what has been used of it.
@@ -357,6 +360,38 @@ memory_files = Table(
     Index("memory_files_by_file", "workspace_id", "file_id"),
     _in_workspace("memory_id", "memories", "id", ondelete="CASCADE"),
     _in_workspace("file_id", "files", "id", ondelete="CASCADE"),
+)
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    _id(),
+    _owner("workspace"),
+    _required("url", Text),
+    _required("secret", Text),
+    _stamp(),
+    UniqueConstraint("workspace_id", "id"),
+)
+
+# The trigger `add_deliveries` makes these.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    _id(),
+    Column("number", BigInteger, Identity(), nullable=False),
+    _required("workspace_id", Uuid),
+    _required("webhook_id", Uuid),
+    _required("run_id", Uuid),
+    _required("seq", Integer),
+    _required("attempts", Integer, "0"),
+    _required("delivered", Boolean, "false"),
+    Column("outcome", Text),
+    Column("due_at", Time),
+    Index("deliveries_by_webhook", "webhook_id", "number"),
+    Index("deliveries_by_run", "run_id"),
+    Index("deliveries_due", "webhook_id", "due_at", postgresql_where=text("due_at IS NOT NULL")),
+    _in_workspace("webhook_id", "webhooks", "id", ondelete="CASCADE"),
+    _in_workspace("run_id", "runs", "id", ondelete="CASCADE"),
 )
 
 workers = Table(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.kit.analyst import SALES
-from tests.kit.stack import running_service
+from tests.kit.stack import ISSUER, METRICS_TOKEN, OTHER_ORIGIN, running_service
 from tests.kit.waiting import until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,7 +14,9 @@ def shared_service(tmp_path_factory):
     limits = {"max_file_mb": 20, "max_queued_runs": 400, "script_seconds": 30, "think_slots": 20}
     # No such folder: retrieval goes by words, and nothing is downloaded.
     offline = {"embedding_model": "/nonexistent"}
-    with running_service(tmp_path_factory.mktemp("home"), signup="open", **limits, **offline) as service:
+    opened = {"signup": "open", "cors_origins": OTHER_ORIGIN, "webhook_networks": "127.0.0.2/32"}
+    opened |= {"metrics_token": METRICS_TOKEN, **ISSUER}
+    with running_service(tmp_path_factory.mktemp("home"), **opened, **limits, **offline) as service:
         yield service
 
 

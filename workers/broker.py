@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import ssl
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -30,6 +31,7 @@ DRAW_TASK = "datamill.draw"
 FILES_A_READ = 32
 PICTURE_SECONDS = 3600
 SOCKET_SECONDS = 3
+TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 
 def task_name(queue: str) -> str:
@@ -51,6 +53,8 @@ def _celery(url: str) -> Celery:
         del os.environ[name]
     celery.conf.update(
         broker_url=url.replace("unix://", "redis+socket://", 1),
+        # Left alone, Kombu would check no certificate. Options in the URL go before these.
+        broker_use_ssl=TLS if url.startswith("rediss:") else False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_pool_limit=16,

@@ -28,6 +28,6 @@ def _hold(connection: Connection, root_id: UUID, cause: RetryLater | Spent | Ste
         return steering.hold_for_person(connection, root_id, pending)
     root = runs.get_run(connection, root_id)
     if root.usage.seconds >= (limit := root.budget.max_seconds or 0):
-        told = f"The run has used its {limit:g} seconds, and is still waiting for the model. {cause}"
+        told = f"The run has used its {limit:g} seconds, and is still waiting. {cause}"
         return steering.hold_for_person(connection, root_id, budgets.reached("max_seconds", told))
     return steering.hold_for_time(connection, root_id, RunWaiting(reason=str(cause), seconds=cause.seconds))

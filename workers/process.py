@@ -5,7 +5,7 @@ import socket
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -18,8 +18,10 @@ from agents.kinds import load_plugins
 from agents.machine import Queue
 from config.errors import SetupError
 from config.settings import Settings
+from config.tracing import start_tracing
 from sandbox import SandboxUnavailable
 from store import readings, schedule
+from store.blobs import TRIM_SECONDS
 from store.database import OperationalError
 from store.ids import new_id
 from workers.broker import DRAW_TASK, READ_TASK, task_name
@@ -29,7 +31,9 @@ from workers.reading import HAS_OCR
 from workers.runner import Runner
 from workers.services import Services
 from workers.sweeper import Sweeper
+from workers.tidying import TIDY_SECONDS, tidy
 from workers.unpacking import read_uploads
+from workers.webhooks import Sender
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +63,7 @@ def _every(seconds: float, work: Callable[[], object]) -> Iterator[None]:
 def prepared(settings: Settings, queue: Queue) -> Iterator[Runner]:
     """A runner whose leases are kept. A `think` process must have been patched by gevent."""
     load_plugins(settings.plugins)
+    start_tracing(queue)
     services = Services(settings)
     services.database.check()
     with ExitStack() as running:
@@ -130,8 +135,15 @@ def _membership(services: Services, queue: Queue, slots: int) -> Iterator[None]:
         nonlocal oldest
         oldest = services.database.call(schedule.heartbeat, worker_id, queue, slots)
 
+    beat()
     try:
-        with _every(1, beat), _every(TICK_SECONDS, lambda: sweeper.sweep() if oldest else None):
+        with (
+            _every(1, beat),
+            _every(TICK_SECONDS, lambda: sweeper.sweep() if oldest else None),
+            _every(TIDY_SECONDS, lambda: tidy(services) if oldest else None),
+            _every(TRIM_SECONDS, services.blobs.trim),
+            _every(TICK_SECONDS, Sender(services).send_due) if queue == "think" else nullcontext(),
+        ):
             yield
     finally:
         with suppress(OperationalError), services.database.transaction() as transaction:

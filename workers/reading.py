@@ -76,10 +76,8 @@ class Reader:
 
     def _try(self, sizes: dict[Key, int], claimed: set[Key]) -> dict[Key, Reading]:
         """The readings that were finished. A file that is tried alone always gets one."""
-        blobs = self.services.blobs
-        inputs = {
-            f"{n}{key.suffix}": blobs.path(self.workspace_id, key.sha256) for n, key in enumerate(sizes)
-        }
+        stored = self.services.blobs.paths(self.workspace_id, (key.sha256 for key in sizes))
+        inputs = {f"{number}{key.suffix}": stored[key.sha256] for number, key in enumerate(sizes)}
         script, limits = SCRIPT.format(names=list(inputs)), self._limits(list(sizes.values()))
         with self.services.sandbox.run(script, inputs, limits, self._renewing(claimed)) as execution:
             paths = {key: execution.artifacts.get(f"bundle-{number}") for number, key in enumerate(sizes)}

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from agents.kinds import KINDS
 from agents.machine import Queue
+from config import logs
+from config.tracing import span
 from datamill.models.runs import RunError
 from store import leases
 from store.commits import Change, Committed
@@ -43,11 +45,21 @@ class Runner:
         return self.carry(run, ahead)
 
     def carry(self, run: Claimed, ahead: list[str]) -> bool:
+        logs.run_id.set(run.id)
         with self.services.keeper.holding(run) as lease:
             while True:
-                change = StepTaker(self.services, run, lease, lambda: not self.stopping).take()
+                with span(f"{run.kind} {run.phase}", run.traceparent) as attributes:
+                    attributes |= {"datamill.run_id": str(run.id), "datamill.step": run.steps + 1}
+                    change = StepTaker(self.services, run, lease, lambda: not self.stopping).take()
                 if not (committed := self._commit(run, change)):
                     return False
+                about = {
+                    "kind": run.kind,
+                    "phase": run.phase,
+                    "seconds": change.seconds,
+                    "status": change.status,
+                }
+                log.info("Committed a step", extra={"fields": about})
                 run = _advanced(run, change, committed)
                 if change.schedule != "leased":
                     break
@@ -81,7 +93,8 @@ class Runner:
 
 def _advanced(run: Claimed, change: Change, committed: Committed) -> Claimed:
     moved = {
-        name: getattr(change, name) for name in ("phase", "state", "state_version", "rounds", "reserved_usd")
+        name: getattr(change, name)
+        for name in ("phase", "state", "state_version", "rounds", "reserved_usd", "lost_leases")
     }
     counted = {
         "steps": run.steps + (change.step is not None),

@@ -12,7 +12,7 @@ from llm.embeddings import DEFAULT_MODEL, Embedder
 from llm.shared import SharedState
 from sandbox import Sandbox
 from store import blobs, files
-from store.blobs import Blob, Blobs
+from store.blobs import Blob, open_blobs
 from store.database import WorkerDatabase
 from store.leases import Claimed
 from workers.broker import Broker
@@ -28,7 +28,7 @@ class Services:
         self.settings = settings
         self.database = WorkerDatabase(settings.required("database_url"))
         self.broker = Broker(settings.required("redis_url"))
-        self.blobs = Blobs(settings.home)
+        self.blobs = open_blobs(settings)
         self.committer = Committer(self.database, self.broker)
         self.keeper = Keeper(self.database, settings.lease_seconds)
         self.sandbox = Sandbox(settings.home / "scratch", packages=["documents"])

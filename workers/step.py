@@ -14,6 +14,7 @@ from datamill.models.events import StepFinished
 from datamill.models.runs import Pending, RunError, Step
 from llm.errors import BadKey, NoCredit, NoPrice, NotConfigured, RetryLater, UnknownModel
 from store.commits import Change
+from store.errors import StorageDown
 from store.leases import Claimed
 from store.schedule import MESSAGE_SECONDS
 from workers import budgets, changes
@@ -26,6 +27,7 @@ from workers.services import Services
 
 log = logging.getLogger(__name__)
 
+STORAGE_WAIT_SECONDS = 5
 INTERRUPTED = {"type": "interrupted"}
 # No other run of the tree would get past these either, so they hold the tree and fail nobody.
 STOPS_EVERY_RUN = {error.code for error in (BadKey, NoCredit, NoPrice, NotConfigured, UnknownModel)}
@@ -59,6 +61,8 @@ class StepTaker:
                 return self._stopped(failed)
             change = changes.fail(run, failed.error, self._so_far())
             return self._journal(change, {"type": "failed", "error": failed.error.model_dump()})
+        except StorageDown as down:
+            return self._stopped(RetryLater(str(down), STORAGE_WAIT_SECONDS))
         except (Interrupted, Spent, Crowded, RetryLater) as stop:
             return self._stopped(stop)
         except Exception as error:

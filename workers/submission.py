@@ -7,6 +7,7 @@ from uuid import UUID
 
 from agents.kinds import KINDS
 from agents.machine import Limits
+from config.tracing import traceparent
 from datamill.models.recipes import Repair
 from datamill.models.runs import Budget, Fork, Replay, Run, RunRequest, Step
 from store import accounts, files, journal, runs
@@ -128,7 +129,7 @@ class Submissions(Desk):
         self._check_needs(run, contents)
         if runs.count_queued(connection, self.user_id) >= (limit := self.settings.max_queued_runs):
             raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
-        runs.add_root(connection, self.user_id, workspace_id, run, **origin)
+        runs.add_root(connection, self.user_id, workspace_id, run, traceparent=traceparent(), **origin)
         files.attach_files(connection, workspace_id, run.id, contents)
         return runs.get_run(connection, run.id)
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from redis import RedisError
 
 from datamill.models.runs import RunError
-from store import credentials, schedule, steering
+from store import schedule, steering
 from store.commits import Change
 from store.schedule import Stalled
 from workers import budgets, changes
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 LOST_LEASES_BEFORE_FAILING = LOST_LEASES_BEFORE_ALONE + 3
 CANCEL_AT_ONCE = 2000
-TIDY_SECONDS = 600
 LONGEST_SWEEP_SECONDS = 2  # After a longer gap, this worker was not the one that swept.
 
 
@@ -32,7 +31,6 @@ class Sweeper:
         self._missed: set[str] = set()
         self._progress = Progress(services)
         self._charged_at = time.monotonic()
-        self._tidy_at = time.monotonic() + TIDY_SECONDS
 
     def sweep(self) -> None:
         self._settle_flags()
@@ -45,8 +43,6 @@ class Sweeper:
             self._services.broker.send(self._call(schedule.release, users))
         self._charge_parents()
         self._progress.tell()
-        if time.monotonic() > self._tidy_at:
-            self._tidy()
 
     def _settle_flags(self) -> None:
         self._services.broker.publish(
@@ -78,16 +74,10 @@ class Sweeper:
             log.warning("Sending %d lost message(s) again", len(lost))
         return lost
 
-    def _tidy(self) -> None:
-        self._call(credentials.drop_expired)
-        with self._services.database.transaction() as transaction:
-            more = self._services.blobs.collect(transaction)
-        self._tidy_at = time.monotonic() + (1 if more else TIDY_SECONDS)
-
 
 def _lost_lease(run: Stalled) -> Change:
     lost = run.lost_leases + 1
-    log.warning("Run %s lost its worker (%d time(s) in this step)", run.id, lost)
+    log.warning("Run %s lost its worker (%d time(s) in this step)", run.id, lost, extra={"run_id": run.id})
     if lost >= LOST_LEASES_BEFORE_FAILING:
         message = (
             f"A worker died {lost} times in this step, also when it ran alone. Check its log and memory."

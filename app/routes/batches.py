@@ -42,7 +42,11 @@ def review(run_id: UUID, number: int, body: Review) -> Item:
         return review_item(connection, runs.get_run(connection, run_id), number, body)
 
 
-@route("GET", "/api/runs/<uuid:run_id>/items/<int(max=1000000000):number>/pages/<int(max=1000000):page>")
+@route(
+    "GET",
+    "/api/runs/<uuid:run_id>/items/<int(max=1000000000):number>/pages/<int(max=1000000):page>",
+    sends=["image/jpeg"],
+)
 def get_page_picture(run_id: UUID, number: int, page: int) -> Response:
     """A page of a PDF or an image, as JPEG. `Page-Size` is its width and height, in the unit of boxes."""
     with transaction() as connection:

@@ -1,20 +1,22 @@
-"""A run's events, as a list and over a WebSocket."""
+"""A run's events, as a list, as server-sent events and over a WebSocket."""
 
 import socket
 import threading
 from collections import deque
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from typing import Any
 from uuid import UUID
 
 import gevent
-from flask import Blueprint, g, request
+from flask import Blueprint, Response, request
 from flask_sock import Sock
 from pydantic import Field
 from simple_websocket import ConnectionClosed
 
 from app import identity
 from app.context import transaction, user_id, web
+from app.feed import Line
 from app.routing import Count, parse_query, route
 from datamill.models.accounts import Ticket
 from datamill.models.base import Label, Request
@@ -24,15 +26,11 @@ from store.database import OperationalError
 from store.errors import NotFound
 
 SEND_SECONDS = 60
+STREAM = "text/event-stream"
 OPTIONS = {"ping_interval": 25, "max_message_size": 4096}
 ENDED, GONE, TRY_AGAIN = 1000, 1008, 1011
 
 sockets = Blueprint("sockets", __name__)
-
-
-class EventsQuery(Request):
-    after: Count = 0
-    limit: int = Field(default=1000, ge=1, le=1000)
 
 
 class SocketQuery(Request):
@@ -40,12 +38,31 @@ class SocketQuery(Request):
     ticket: Label | None = None
 
 
-@route("GET", "/api/runs/<uuid:run_id>/events")
-def list_events(run_id: UUID, query: EventsQuery) -> Events:
+class EventsQuery(SocketQuery):
+    limit: int = Field(default=1000, ge=1, le=1000)
+
+
+@route("GET", "/api/runs/<uuid:run_id>/events", sends=[STREAM], also=[204], headers=["Last-Event-ID"])
+def list_events(run_id: UUID, query: EventsQuery) -> Events | Response:
+    """With `Accept: text/event-stream`, the same as server-sent events, until the run ends."""
     with transaction() as connection:
-        last_seq = journal.position(connection, run_id).last_seq
-        events = journal.list_events(connection, run_id, query.after, query.limit)
-    return Events(events=events, more=query.after + len(events) < last_seq)
+        position = journal.position(connection, run_id)
+        if request.accept_mimetypes.best_match(["application/json", STREAM]) != STREAM:
+            events = journal.list_events(connection, run_id, query.after, query.limit)
+            return Events(events=events, more=query.after + len(events) < position.last_seq)
+    after = parse_query(
+        SocketQuery, {"after": request.headers.get("Last-Event-ID") or str(query.after)}
+    ).after
+    if position.ended and after >= position.last_seq:
+        return Response(status=204)  # Which tells an EventSource not to come back.
+    lines = web().feed.follow(user_id(), run_id, after)
+    return Response(_server_sent(lines), mimetype=STREAM, headers={"X-Accel-Buffering": "no"})
+
+
+def _server_sent(lines: Generator[Line | None, None, None]) -> Iterator[str]:
+    with closing(lines), suppress(NotFound, OperationalError):
+        yield ":\n\n"  # A comment, which sends the headers now, and later finds out if the reader has gone.
+        yield from (f"id: {line.seq}\ndata: {line.json}\n\n" if line else ":\n\n" for line in lines)
 
 
 @route("POST", "/api/runs/<uuid:run_id>/ticket")
@@ -74,10 +91,7 @@ class _SharedSocket:
 def admit() -> None:
     """Before the handshake, so that a refusal is an ordinary HTTP error."""
     run_id, query = (request.view_args or {})["run_id"], parse_query(SocketQuery)
-    if query.ticket:
-        g.user_id = identity.redeem("ticket", query.ticket, str(run_id))
-    else:
-        identity.authenticate()
+    identity.authenticate_for(run_id, query.ticket)
     with transaction() as connection:
         journal.position(connection, run_id)
     request.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # Compression doubles memory and latency.

@@ -47,7 +47,7 @@ class ExportQuery(Request):
     table: Label | None = None
 
 
-@route("GET", "/api/runs/<uuid:run_id>/export")
+@route("GET", "/api/runs/<uuid:run_id>/export", sends=list(MEDIA_TYPES.values()))
 def export_run(run_id: UUID, query: ExportQuery) -> Response:
     run = get_run(run_id)
     if query.format not in (formats := FORMATS.get(run.kind, [])):

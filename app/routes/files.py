@@ -8,7 +8,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 
 from app import uploads
 from app.context import transaction, user_id, web
-from app.routing import InWorkspace, download, parse_query, route
+from app.routing import FILE, InWorkspace, download, parse_query, route
 from datamill.models.base import Page, Request
 from datamill.models.files import File, Uploaded
 from store import accounts, blobs, files
@@ -21,7 +21,7 @@ class Destination(Request):
     workspace_id: UUID | None = None
 
 
-@route("POST", "/api/files")
+@route("POST", "/api/files", takes_files=True)
 def upload_files(query: Destination) -> Uploaded:
     boundary, max_bytes = request.mimetype_params.get("boundary"), web().settings.max_file_mb << 20
     if request.mimetype != "multipart/form-data" or not boundary:
@@ -62,7 +62,7 @@ def get_file(file_id: UUID) -> File:
         return files.get_file(connection, file_id)
 
 
-@route("GET", "/api/files/<uuid:file_id>/content")
+@route("GET", "/api/files/<uuid:file_id>/content", **FILE)
 def download_file(file_id: UUID) -> Response:
     file = get_file(file_id)
     return download(web().blobs.path(file.workspace_id, file.sha256), file.name)

@@ -22,7 +22,7 @@ class PagesQuery(Paging[Count]):
     words: bool = False
 
 
-@route("GET", "/api/files/<uuid:file_id>/description")
+@route("GET", "/api/files/<uuid:file_id>/description", also=[202])
 def describe_file(file_id: UUID) -> FileDescription | Response:
     file, reading = _reading(file_id)
     if not reading:

@@ -6,7 +6,7 @@ from flask import Response, request
 from pydantic import Field
 
 from app.context import desk, transaction, user_id, web
-from app.routing import Count, InWorkspace, Paging, download, route
+from app.routing import FILE, Count, InWorkspace, Paging, download, route
 from datamill.models.base import Label, Page
 from datamill.models.requests import AnyRunRequest
 from datamill.models.runs import Decision, Fork, Replay, Run, RunSummary, Status, Step
@@ -28,7 +28,7 @@ class ChildrenQuery(Paging[UUID]):
     status: Status | None = None
 
 
-@route("POST", "/api/runs", 202)
+@route("POST", "/api/runs", 202, headers=["Idempotency-Key"])
 def create_run(body: AnyRunRequest) -> Run:
     key = request.headers.get("Idempotency-Key")
     if key is not None and not (0 < len(key) <= MAX_KEY_CHARACTERS and key.isprintable()):
@@ -74,7 +74,7 @@ def list_steps(run_id: UUID, query: Paging[Count]) -> Page[Step]:
         return journal.list_steps(connection, run_id, query.window)
 
 
-@route("GET", "/api/runs/<uuid:run_id>/artifacts/<path:name>")
+@route("GET", "/api/runs/<uuid:run_id>/artifacts/<path:name>", **FILE)
 def download_artifact(run_id: UUID, name: str) -> Response:
     run = get_run(run_id)
     for artifact in (run.result or {}).get("artifacts", []):
@@ -85,7 +85,7 @@ def download_artifact(run_id: UUID, name: str) -> Response:
     raise NotFound("artifact")
 
 
-@route("GET", "/api/runs/<uuid:run_id>/blobs/<sha256>")
+@route("GET", "/api/runs/<uuid:run_id>/blobs/<sha256>", **FILE)
 def download_blob(run_id: UUID, sha256: str) -> Response:
     with transaction() as connection:
         workspace_id = runs.get_summary(connection, run_id).workspace_id

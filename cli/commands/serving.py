@@ -1,15 +1,22 @@
 """Running the service: all of it, or one process."""
 
-import logging
 import signal
 import sys
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
+if TYPE_CHECKING:
+    from config.settings import Settings
 
-def _start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+def _settings_and_logs() -> "Settings":
+    from config.logs import start_logging
+    from config.settings import load_settings
+
+    settings = load_settings()
+    start_logging(settings.log_level)
+    return settings
 
 
 def _cooperate() -> None:
@@ -32,10 +39,8 @@ def up(port: int | None, workers: int) -> None:
     from cli.owner import sign_in_link
     from cli.stack import Stack
     from cli.terminal import note, say
-    from config.settings import load_settings
 
-    settings = load_settings()
-    _start_logging()
+    settings = _settings_and_logs()
     note(f"Starting Datamill from {settings.home}...")
     with lock(settings.home), Stack(settings, port=port, workers=workers, quiet=False).supervised() as stack:
         say(f"Datamill is running at {stack.url}")
@@ -61,10 +66,8 @@ def web(host: str, port: int, processes: int) -> None:
     """Serve the API, against DATABASE_URL and REDIS_URL."""
     _cooperate()
     from app.server import Server
-    from config.settings import load_settings
 
-    _start_logging()
-    Server(load_settings(), f"[{host}]:{port}" if ":" in host else f"{host}:{port}", processes).run()
+    Server(_settings_and_logs(), f"[{host}]:{port}" if ":" in host else f"{host}:{port}", processes).run()
 
 
 @click.command()
@@ -78,11 +81,9 @@ def worker(queue: Literal["think", "compute"], slots: int | None) -> None:
     """Work one queue: `think` calls models, and `compute` runs scripts and readers."""
     if queue == "think":
         _cooperate()
-    from config.settings import load_settings
     from workers.process import run_worker
 
-    _start_logging()
-    settings = load_settings()
+    settings = _settings_and_logs()
     sys.exit(run_worker(settings, queue, slots or getattr(settings, f"{queue}_slots")))
 
 
@@ -106,4 +107,23 @@ def demo() -> None:
     show()
 
 
-COMMANDS = [demo, up, web, worker, migrate]
+@click.command()
+def doctor() -> None:
+    """Check the servers, the sandbox, the storage and the model, which gets one short request."""
+    from cli.doctor import CHECKS
+    from cli.embedded.errors import EmbeddedError
+    from cli.terminal import say
+    from config.errors import SetupError
+    from config.settings import load_settings
+
+    settings, failed = load_settings(), False
+    for check in CHECKS:
+        try:
+            say(f"ok    {check.__name__:9} {check(settings)}")
+        except (SetupError, EmbeddedError, OSError) as fault:
+            say(f"FAIL  {check.__name__:9} {fault}")
+            failed = True
+    sys.exit(failed)
+
+
+COMMANDS = [demo, up, web, worker, migrate, doctor]

@@ -34,6 +34,7 @@ from datamill.models.runs import (
     Step,
 )
 from datamill.models.tasks import TaskRequest, ToolInfo
+from datamill.models.webhooks import AddWebhook, Delivery, NewWebhook, Webhook
 from datamill.models.workflows import StepResult, WorkflowRequest
 from datamill.outputs import step_results
 from datamill.paths import StrPath, named_files
@@ -305,6 +306,22 @@ class Client:
 
     def trace(self, run_id: Id) -> Trace:
         return self._transport.call(Trace, "GET", f"/api/eval/traces/{_uuid(run_id)}")
+
+    # Webhooks
+
+    def add_webhook(self, url: str) -> NewWebhook:
+        return self._transport.call(
+            NewWebhook, "POST", "/api/webhooks", AddWebhook.model_validate({"url": url} | self._here)
+        )
+
+    def webhooks(self) -> Iterator[Webhook]:
+        return self._transport.each(Page[Webhook], "/api/webhooks", self._here)
+
+    def deliveries(self, webhook_id: Id) -> Iterator[Delivery]:
+        return self._transport.each(Page[Delivery], f"/api/webhooks/{_uuid(webhook_id)}/deliveries", {})
+
+    def delete_webhook(self, webhook_id: Id) -> None:
+        self._transport.send("DELETE", f"/api/webhooks/{_uuid(webhook_id)}")
 
     # Workspaces and keys
 

@@ -19,8 +19,12 @@ Item = TypeVar("Item", bound=SavedItem)
 def loaded(definition: Any) -> Any:
     if not isinstance(definition, Path):
         return definition
-    from datamill.definitions import read_definition  # Most commands have no use for a YAML parser.
-
+    try:
+        from datamill.definitions import read_definition  # Most commands have no use for a YAML parser.
+    except ImportError:
+        raise DatamillError(
+            "To read a definition's file, install PyYAML. Or give the definition itself."
+        ) from None
     return read_definition(definition)
 
 

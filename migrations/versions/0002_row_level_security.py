@@ -17,7 +17,9 @@ OWNED = {
     **dict.fromkeys(
         ["blobs", "files", "readings", "members", "saved", "memories", "memory_files"], IN_WORKSPACE
     ),
-    **dict.fromkeys(["run_files", "run_blobs", "steps", "events", "items"], IN_WORKSPACE),
+    **dict.fromkeys(
+        ["run_files", "run_blobs", "steps", "events", "items", "webhooks", "deliveries"], IN_WORKSPACE
+    ),
 }
 READABLE = {
     "users": f"email = {CREDENTIAL}",
@@ -35,12 +37,3 @@ def upgrade() -> None:
         op.execute(f"CREATE POLICY owner ON {table} USING ({condition})")
     for table, condition in READABLE.items():
         op.execute(f"CREATE POLICY reader ON {table} FOR SELECT USING ({condition})")
-    # A foreign key cascades from a file to `memory_files`, but cannot go on up to the memory.
-    op.execute(
-        "CREATE FUNCTION forget_memory() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS "
-        "$$ BEGIN DELETE FROM memories WHERE id = OLD.memory_id; RETURN NULL; END $$"
-    )
-    op.execute(
-        "CREATE TRIGGER forget_memory AFTER DELETE ON memory_files "
-        "FOR EACH ROW EXECUTE FUNCTION forget_memory()"
-    )

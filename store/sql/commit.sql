@@ -11,13 +11,13 @@ WITH change AS (
 ), locked AS MATERIALIZED (
     -- Deepest first, then by id: every statement that locks several runs does it in this order.
     SELECT id, fence, workspace_id, user_id, parent_id, ancestors, files_of, last_seq, steps, reserved_usd, flag,
-        schedule
+        schedule, traceparent
     FROM runs WHERE id = ANY(%(touched)s::uuid[])
     ORDER BY cardinality(ancestors) DESC, id
     FOR NO KEY UPDATE
 ), valid AS MATERIALIZED (
     SELECT c.*, r.workspace_id, r.user_id, r.parent_id, r.ancestors, r.files_of, r.last_seq, r.steps,
-        r.schedule AS was,
+        r.schedule AS was, r.traceparent,
         coalesce(c.reserved_usd, 0) - r.reserved_usd AS open_usd,
         CASE WHEN c.reserved_usd IS NULL THEN r.reserved_usd ELSE 0 END AS lost_usd
     FROM change c JOIN locked r USING (id, fence)
@@ -96,7 +96,7 @@ WITH change AS (
     FROM valid v, json_populate_record(NULL::steps, v.step) s WHERE v.step IS NOT NULL
 ), child AS MATERIALIZED (
     SELECT v.workspace_id, v.user_id, v.id AS parent_id, v.ancestors || v.id AS ancestors,
-        v.files_of, v.steps + 1 AS spawned_in, served.turn + c.position AS turn, c.*
+        v.files_of, v.traceparent, v.steps + 1 AS spawned_in, served.turn + c.position AS turn, c.*
     FROM valid v,
         -- Fair queuing among a user's jobs: children line up from the turn that is being served now.
         LATERAL (
@@ -113,12 +113,12 @@ WITH change AS (
     INSERT INTO runs (
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, capped, files_of
+        result, capped, traceparent, files_of
     )
     SELECT
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, capped, CASE WHEN files IS NULL THEN files_of ELSE id END
+        result, capped, traceparent, CASE WHEN files IS NULL THEN files_of ELSE id END
     FROM child
 ), shared AS (
     INSERT INTO run_files (workspace_id, run_id, name, sha256, size)

@@ -30,6 +30,7 @@ def owned(shared_service):
     file_id = owner.put("sales.csv", SALES)
     owner.describe(file_id)
     owner.put("more.zip", zipped(a_txt="x"))
+    hook = owner.add_webhook(f"{shared_service.url}/nowhere")
     code = "open('out.txt', 'w').write('x')"
     run = owner.finish(owner.script(code))
     picture = owner.put("page.png", Path(matplotlib.get_data_path(), "images", "home.png").read_bytes())
@@ -40,6 +41,7 @@ def owned(shared_service):
     analysis = owner.finish(owner.ask("What is the total?", [file_id]))
     ids = {
         "page": 1,
+        "webhook_id": hook.id,
         **dict.fromkeys(["evaluation_id", "baseline_id"], saved_evaluation(owner, "mine", True)["id"]),
         "memory_id": next(owner.memories()).id,
         "recipe_id": owner.saved.save_recipe("mine", analysis.id).id,
@@ -123,7 +125,12 @@ def test_only_sign_in_and_health_need_no_token(user, owned, rules):
         path: status_of(user, rule, method, path, {}) for rule, method, path in requests_for(rules, owned[1])
     }
     open_paths = {path for path, status in statuses.items() if status != 401}
-    assert {path for path in open_paths if not path.startswith("/api/auth/")} == {"/healthz", "/readyz"}
+    assert {path for path in open_paths if not path.startswith("/api/auth/")} == {
+        "/healthz",
+        "/readyz",
+        "/openapi.json",
+        "/api/docs",
+    }
 
 
 def test_every_table_forces_row_level_security(service):

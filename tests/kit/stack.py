@@ -30,6 +30,13 @@ from workers.desk import Desk
 
 PLUGIN = "tests.kit.kinds"
 LIMITS = Limits(max_rounds=10, max_steps=200, max_cost_usd=5, max_seconds=1800)
+METRICS_TOKEN = "m" * 32
+OTHER_ORIGIN = f"http://127.0.0.2:{20_000 + os.getpid() % 10_000}"
+ISSUER = {
+    "auth_issuer": "https://issuer.test/auth/v1",
+    "auth_audience": "authenticated",
+    "auth_secret": "s" * 64,
+}
 COMMAND = str(Path(sys.executable).with_name("datamill"))
 
 

@@ -29,12 +29,9 @@ MEDIA_TYPES = mimetypes.MimeTypes()  # Python's own list, so that every host giv
 def sources_in(scope: Scope) -> list[Source]:
     services, workspace_id = scope.services, scope.run.workspace_id
     read = Reader(services, workspace_id, scope.stopped).read(files_in(scope, scope.run.files_of))
+    paths = services.blobs.paths(workspace_id, (each.bundle for each in read.values() if each.bundle))
     return [
-        Source(
-            content.name,
-            Description(**description),
-            services.blobs.path(workspace_id, bundle) if bundle else None,
-        )
+        Source(content.name, Description(**description), paths.get(bundle or ""))
         for content, (description, bundle) in read.items()
     ]
 
@@ -120,4 +117,5 @@ def _inputs(scope: Scope, contents: list[Content]) -> dict[str, Path]:
     )
     hashes = {name: key.sha256 for name, key in keys.items()}
     hashes |= {f"{READINGS_FOLDER}/{name}": bundles[key] for name, key in keys.items() if key in bundles}
-    return {name: scope.services.blobs.path(workspace_id, sha256) for name, sha256 in hashes.items()}
+    paths = scope.services.blobs.paths(workspace_id, hashes.values())
+    return {name: paths[sha256] for name, sha256 in hashes.items()}

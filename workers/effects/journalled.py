@@ -11,7 +11,9 @@ from agents.effects import Effect, Response, StepFailed
 from agents.recipes.running import BindRecipe
 from agents.tools.builtin import ReadPages, SearchPassages
 from agents.tools.call import CallTool
+from config.tracing import span
 from datamill.models.runs import Call
+from llm.messages import Reply
 from sandbox import Cancelled
 from store.encoding import storable
 from workers.effects import batches, extraction, files, memory, model, runs, tools
@@ -49,7 +51,10 @@ class Journalled:
         self.calls.append(call)
         started = time.monotonic()
         try:
-            call.response = storable(HANDLERS[type(effect)](effect, self._scope))
+            with span(call.effect) as attributes:
+                response = HANDLERS[type(effect)](effect, self._scope)
+                attributes |= _usage_of(response) if isinstance(response, Reply) else {}
+            call.response = storable(response)
         except StepFailed as failed:
             call.error = failed.error
             raise
@@ -60,3 +65,12 @@ class Journalled:
             call.seconds = round(time.monotonic() - started, 4)
         # The phase gets what the journal keeps, so that a replay sees just the same.
         return effect.parse(call.response)
+
+
+def _usage_of(reply: Reply) -> dict[str, Any]:
+    return {
+        "gen_ai.response.model": reply.model,
+        "gen_ai.usage.input_tokens": reply.usage.prompt_tokens,
+        "gen_ai.usage.output_tokens": reply.usage.output_tokens,
+        "datamill.cost_usd": reply.usage.cost_usd,
+    }

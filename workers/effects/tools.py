@@ -18,6 +18,7 @@ from agents.tools.registry import BadArguments, Tool, registry
 from datamill.models.base import faults
 from documents.bundle import Bundle
 from llm.messages import Usage
+from store.errors import StorageDown
 from workers.effects.files import embedding_for, sources_in
 from workers.effects.scope import Scope
 from workers.keeper import Lease
@@ -83,7 +84,7 @@ def _result(tool: Tool, call: Future[Any]) -> BaseModel:
     match error := call.exception():
         case BadArguments():
             raise StepFailed("bad_arguments", str(error))
-        case StepFailed():
+        case StepFailed() | StorageDown():
             raise error
         case BaseException():
             # Its message may hold the operator's addresses or keys, so users are not shown it.
