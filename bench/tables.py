@@ -18,7 +18,7 @@ from documents import load_table
 from documents.reading import read_to
 
 ROWS_PER_MB = 14_000
-# Peak memory comes from VmHWM, as ru_maxrss would start from the parent's. The limit is the sandbox's.
+# Peak memory comes from VmHWM, as ru_maxrss would start from the parent's. The limit is the sandbox's least.
 READ_ALONE = """
 import re, resource, sys, time
 from pathlib import Path
@@ -28,9 +28,9 @@ from documents.reading import read_to
 def memory(field):
     return int(re.search(field + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) << 10
 resource.setrlimit(resource.RLIMIT_AS, (memory("VmSize") + (4 << 30),) * 2)
-before, start = memory("VmRSS"), time.perf_counter()
+before, start = memory("VmRSS"), time.process_time()
 read_to(sys.argv[1], "bundle")
-seconds = time.perf_counter() - start
+seconds = time.process_time() - start
 with Bundle("bundle") as bundle:
     assert not bundle.description.error, bundle.description.error
     print(seconds, memory("VmHWM") - before, bundle.description.tables[0].rows)
@@ -74,16 +74,16 @@ def summary(seconds: list[float]) -> str:
 def compare(
     title: str, ours: Callable[[], pd.DataFrame], theirs: Callable[[], pd.DataFrame], runs: int
 ) -> None:
-    """Runs alternate, so that other load on the machine falls on both."""
+    """Runs alternate and count CPU time, so that other load on the machine matters little."""
     first, second = ours(), theirs()
     if first.shape != second.shape or not np.allclose(first["price"], second["price"]):
         raise SystemExit(f"{title}: the two results differ.")
     times: tuple[list[float], list[float]] = ([], [])
     for _ in range(runs):
         for load, taken in zip((ours, theirs), times, strict=True):
-            start = time.perf_counter()
+            start = time.process_time()
             load()
-            taken.append(time.perf_counter() - start)
+            taken.append(time.process_time() - start)
     ratio = statistics.median(times[1]) / statistics.median(times[0])
     print(f"{title}: Datamill {summary(times[0])}, pandas {summary(times[1])}, {ratio:.1f}x", flush=True)
 
@@ -98,35 +98,40 @@ def growth(name: str, runs: int) -> None:
     print(f"{Path(name).suffix[1:]}, {size:.0f} MB, {rows:,} rows: {seconds}, peak {peak:.0f} MB", flush=True)
 
 
+def speeds(csv: str, megabytes: int, runs: int) -> None:
+    for rows in (1000, 10_000, 100_000):
+        book = save(f"{rows}.xlsx", rows)
+        loads = partial(load_table, book), partial(pd.read_excel, book, engine="openpyxl")
+        compare(f"Workbook of {rows:,} rows, first load (target 5x)", *loads, runs)
+    loads = partial(load_table, csv), partial(pd.read_csv, csv)
+    compare(f"CSV of {megabytes} MB, first load", *loads, runs)
+    Path(".readings").mkdir()
+    read_to(csv, f".readings/{csv}")
+    compare(f"CSV of {megabytes} MB, second load (target 2x)", *loads, runs)
+
+
+def growths(csv: str, megabytes: int, runs: int) -> None:
+    print("Reading, describing and caching a file at 1x and 10x, within 4 GiB of address space:", flush=True)
+    growth(csv, runs)
+    growth(save("10x.csv", 10 * megabytes * ROWS_PER_MB), runs)
+    for suffix, rows in (("xlsx", 10_000), ("jsonl", 10 * ROWS_PER_MB)):
+        for scale in (1, 10):
+            growth(save(f"{scale}x.{suffix}", scale * rows), runs)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--megabytes", type=int, default=100, help="size of the smaller CSV (default: 100)")
+    parser.add_argument("--only", choices=["speed", "growth"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        print("Median (least to most). A first load includes finding the layout and the types.", flush=True)
-        for rows in (1000, 10_000, 100_000):
-            book = save(f"{rows}.xlsx", rows)
-            title = f"Workbook of {rows:,} rows, first load"
-            compare(
-                title,
-                partial(load_table, book),
-                partial(pd.read_excel, book, engine="openpyxl"),
-                options.runs,
-            )
+        print("CPU time: median (least to most). A first load also finds the layout and types.", flush=True)
         csv = save("1x.csv", options.megabytes * ROWS_PER_MB)
-        loads = partial(load_table, csv), partial(pd.read_csv, csv)
-        compare(f"CSV of {options.megabytes} MB, first load", *loads, options.runs)
-        Path(".readings").mkdir()
-        read_to(csv, f".readings/{csv}")
-        compare(f"CSV of {options.megabytes} MB, second load", *loads, options.runs)
-        print(
-            "Reading, describing and caching a file at 1x and 10x, within 4 GiB of address space:", flush=True
-        )
-        larger = save("10x.csv", 10 * options.megabytes * ROWS_PER_MB)
-        lines = save("1x.jsonl", 10 * ROWS_PER_MB), save("10x.jsonl", 100 * ROWS_PER_MB)
-        for name in (csv, larger, "10000.xlsx", "100000.xlsx", *lines):
-            growth(name, min(options.runs, 3))
+        if options.only != "growth":
+            speeds(csv, options.megabytes, options.runs)
+        if options.only != "speed":
+            growths(csv, options.megabytes, min(options.runs, 3))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from documents.tables.building import build
 
 __all__ = ["loading"]
 
-for module in sorted(set(readers.READERS.values())):
+for module in sorted({*readers.READERS.values(), "xml_workbook"}):
     readers.reader(module)
 
 # First use loads the encoding models and compiles the patterns; every fork inherits them.

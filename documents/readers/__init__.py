@@ -18,7 +18,9 @@ READERS: dict[str, str] = {
     ".xml": "xml_files",
     **prose.READERS,
 }
-SIGNATURES = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet"}
+SIGNATURES = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet", b"%PDF-": "pdf"}
+XML_WORKBOOK = re.compile(rb"<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet")
+UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -31,11 +33,15 @@ def module_for(path: Path) -> str | None:
         return next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), None)
     if module == "delimited" and start.startswith(WORKBOOKS):
         return "workbook"
-    # Web applications export HTML and tab-separated text as .xls.
-    if path.suffix.lower() == ".xls" and not start.startswith(WORKBOOKS):
-        if re.search(rb"(?i)<html|<table", start) and b"<Workbook" not in start:
-            return READERS.get(".html", module)
-        if b"\t" in start and b"<?xml" not in start:
+    markup = start.replace(b"\0", b"")  # Enough to find tags in UTF-16 too.
+    if module in ("workbook", "xml_files") and XML_WORKBOOK.search(markup):
+        return "xml_workbook"
+    # Web applications export HTML and separated text under a workbook's suffix.
+    if module == "workbook" and not start.startswith(WORKBOOKS):
+        if re.search(rb"(?i)<html|<table", markup):
+            return READERS[".html"]
+        is_text = start.startswith(UTF_16) or not re.search(rb"[\x00-\x08]", start)
+        if is_text and re.search(rb"[\t,;|]", start) and b"<?xml" not in markup:
             return "delimited"
     return module
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -39,6 +40,10 @@ def read(path: Path) -> Content:
     grid.comma_separated = dialect.separator == "," or (
         '"' in start and dialect.separator == dialects.SINGLE_COLUMN
     )
+    if start.startswith('"'):
+        _unquote_after_marks(grid)
+        _shift_header_past_row_names(grid, start, dialect)
+        grid = split_lines(grid)
     warnings = [] if codec.startswith("utf") else [f"Not UTF-8: read as {codec}."]
     return Content("tsv" if dialect.separator == "\t" else "csv", tables=[grid], warnings=warnings)
 
@@ -49,6 +54,47 @@ def opening(path: Path) -> tuple[str, str]:
         codec = encoding.detect(file)
     with path.open(encoding=codec, newline="") as text:
         return codec, (text.read(OPENING) + text.readline(OPENING)).removeprefix("\ufeff")
+
+
+def split_lines(grid: Grid) -> Grid:
+    """A spreadsheet that expects another separator puts each line of a CSV in one cell, and saves it so."""
+    if len(grid.columns) != 1:
+        return grid
+    start = "\n".join(grid.columns[0][: dialects.LINES].to_pylist())
+    if not dialects.is_table(start) or pc.any(pc.match_substring_regex(grid.columns[0], r"[\r\n]")).as_py():
+        return grid
+    dialect = dialects.sniff(start)
+    names, *rows = filter(None, dialect.sample(start))
+    # Without a header of words, the separator may be part of the values, as in 1,5.
+    if any(len(row) != len(names) for row in rows) or not all(
+        re.match(r"\W*[^\W\d]|$", name) for name in names
+    ):
+        return grid
+    lines = (line for chunk in grid.columns[0].chunks for line in chunk.to_pylist())
+    split = _from_rows(next(dialect.rows([line])) for line in lines)
+    split.comma_separated = dialect.separator == ","
+    split.oddities.append(f"Each row was one cell, and was split at {dialect.separator!r}.")
+    return split
+
+
+def _unquote_after_marks(grid: Grid) -> None:
+    """Files joined end to end keep their byte order marks, which hide the quote that opens each header."""
+    if pc.any(pc.starts_with(grid.columns[0], '\ufeff"')).as_py():
+        grid.columns[0] = pc.replace_substring_regex(grid.columns[0], '^\ufeff"(.*)"$', r"\1")
+
+
+def _shift_header_past_row_names(grid: Grid, start: str, dialect: Dialect) -> None:
+    """R's write.table gives its row numbers no name. It quotes them, and no other number."""
+    lengths, gap = grid.lengths, re.escape(dialect.separator)
+    if lengths is None or len(grid.columns) != lengths[0] + 1 or (lengths[1:] == lengths[0]).any():
+        return
+    if re.match(rf'.*\n"1"(?:{gap}.*)?{gap}-?[0-9].*\n"2"{gap}', start):
+        names = ["", *(cells[0].as_py() for cells in grid.columns[:-1])]
+        grid.columns = [
+            pa.chunked_array([pa.array([name]), *cells[1:].chunks])
+            for name, cells in zip(names, grid.columns, strict=True)
+        ]
+        lengths[0] += 1
 
 
 def _by_arrow(path: Path, codec: str, dialect: Dialect, width: int) -> Grid | None:

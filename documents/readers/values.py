@@ -1,5 +1,6 @@
 """Python values, from a workbook or a JSON array, as cell text that loses nothing."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import chain
 from typing import Any
@@ -15,6 +16,7 @@ from documents.content import Grid
 from documents.tables.cells import Mask
 from documents.tables.numbers import EXACT
 
+Merge = tuple[tuple[int, int], tuple[int, int]]
 WORD, FLOAT, INTEGER, ERROR, OTHER = range(5)
 
 
@@ -30,10 +32,11 @@ class _Texts(dict[object, str]):
         return self.setdefault(value, _text(value))
 
 
-def grid(rows: list[list[Any]]) -> Grid:
+def grid(rows: list[list[Any]], merged: Sequence[Merge] = ()) -> Grid:
     width = max(map(len, rows))
     limits.check_count(width * len(rows), limits.SHEET_CELLS, "cells")
     rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    _fill_down(rows, merged)
     cells = np.fromiter(chain.from_iterable(rows), object, width * len(rows)).reshape(len(rows), width)
     sort = _Sorts({str: WORD, float: FLOAT, int: INTEGER, CellError: ERROR}).__getitem__
     sorts = np.frombuffer(bytes(map(sort, map(type, chain.from_iterable(rows)))), np.uint8).reshape(
@@ -43,7 +46,17 @@ def grid(rows: list[list[Any]]) -> Grid:
     return Grid(
         [pa.chunked_array([text]) for text, _ in columns],
         stored=[pa.chunked_array([numeric]) for _, numeric in columns],
+        merged=list(merged),
     )
+
+
+def _fill_down(rows: list[list[Any]], merged: Sequence[Merge]) -> None:
+    """A label merged over several rows belongs to each. An amount does not, or it would be counted again."""
+    for (top, left), (bottom, right) in merged:
+        label = rows[top][left]
+        if left == right and (not isinstance(label, int | float) or (left == 0 and label == int(label))):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = label
 
 
 def _column(cells: NDArray[np.object_], sorts: NDArray[np.uint8]) -> tuple[pa.Array, Mask]:

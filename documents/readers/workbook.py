@@ -9,7 +9,7 @@ import python_calamine as calamine
 from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.excerpts import first
-from documents.readers import values
+from documents.readers import delimited, values
 from documents.readers.text import paginate
 from documents.readers.xlsx import Package
 
@@ -72,18 +72,9 @@ def _sheet(book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, packa
     spans = looks.may_merge and sheet.merged_cell_ranges
     merged = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in spans or []]
     merged = [span for span in merged if 0 <= span[0][0] < sheet.height and 0 <= span[0][1] < sheet.width]
-    _fill_down(rows, merged)
-    grid = values.grid(rows)
-    grid.name, grid.merged, grid.oddities = about.name, merged, looks.oddities
+    grid = delimited.split_lines(values.grid(rows, merged))
+    grid.name = about.name
+    grid.oddities += looks.oddities
     if about.visible != calamine.SheetVisibleEnum.Visible:
         grid.oddities.append("The sheet is hidden.")
     return grid
-
-
-def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
-    """A label merged over several rows belongs to each. An amount does not, or it would be counted again."""
-    for (top, left), (bottom, right) in merged:
-        label = rows[top][left]
-        if left == right and (not isinstance(label, int | float) or (left == 0 and label == int(label))):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = label

@@ -3,16 +3,19 @@
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 from xml.etree import ElementTree
 
 from documents import limits
 from documents.excerpts import counted
+from documents.readers import number_formats
+from documents.readers.number_formats import Format
 
-PERCENT = 0  # In place of the width to which a format pads with zeros.
 BUILT_IN = {"9": "0%", "10": "0.00%"}
 DIMENSION = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
@@ -23,26 +26,24 @@ HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"')
 
 @dataclass
 class Looks:
-    """The formats that change what a number says: 0.25 shown as 25%, and 1234 as 01234."""
+    """How a sheet is shown."""
 
     may_merge: bool  # Looking for merged cells costs calamine a second pass.
-    cells: list[tuple[int, int, int]] = field(default_factory=list)  # Row, column, PERCENT or a width.
+    cells: list[tuple[int, int, Format]] = field(default_factory=list)  # By row and column.
     oddities: list[str] = field(default_factory=list)
 
     def apply(self, rows: list[list[Any]], top: int, left: int) -> None:
-        for row, column, width in self.cells:
+        # A column in one currency is plain numbers. In several, the signs keep them from being added up.
+        signs = Counter(
+            column for column, _ in {(at, f.text) for _, at, f in self.cells if f.kind == "money"}
+        )
+        for row, column, shown in self.cells:
+            if shown.kind == "money" and signs[column] == 1:
+                continue
             if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0]):
                 value = rows[row - top][column - left]
-                if type(value) in (int, float) and width == PERCENT:
-                    rows[row - top][column - left] = _percent(value)
-                elif type(value) in (int, float) and value == int(value):
-                    rows[row - top][column - left] = str(int(value)).zfill(width)
-
-
-def _percent(fraction: float) -> str:
-    text = f"{fraction * 100:.15g}"
-    # A fourth decimal keeps 12.345% from looking like thousands.
-    return f"{text}0%" if re.fullmatch(r"-?\d+\.\d{3}", text) else f"{text}%"
+                if type(value) in (int, float):
+                    rows[row - top][column - left] = shown.show(value)
 
 
 class Package:
@@ -54,7 +55,7 @@ class Package:
         self.encrypted = not zipped and "EncryptedPackage".encode("utf-16-le") in path.read_bytes()
         self._archive = zipfile.ZipFile(path) if zipped else None
         self._sheets: dict[str | None, str] = {}
-        self._styles: dict[bytes, int] = {}
+        self._styles: dict[bytes, Format] = {}
 
     def __enter__(self) -> Self:
         if self._archive:
@@ -125,19 +126,19 @@ class Package:
             if key.endswith("}id")
         }
 
-    def _find_styles(self) -> dict[bytes, int]:
+    def _find_styles(self) -> dict[bytes, Format]:
         custom = self._elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
         codes = BUILT_IN | {each.get("numFmtId", ""): each.get("formatCode", "") for each in custom}
         styles = {}
         for index, style in enumerate(self._elements("xl/styles.xml", "{*}cellXfs/{*}xf")):
-            code = re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", codes.get(style.get("numFmtId", ""), "")).split(
-                ";"
-            )[0]
-            if "%" in code or re.fullmatch("000+", code):
-                styles[b"%d" % index] = PERCENT if "%" in code else len(code)
-        return styles
+            if shown := number_formats.parse(codes.get(style.get("numFmtId", ""), "")):
+                styles[b"%d" % index] = shown
+        if len({shown for shown in styles.values() if shown.kind == "money"}) > 1:
+            return styles
+        return {index: shown for index, shown in styles.items() if shown.kind != "money"}
 
 
+@cache
 def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 

@@ -16,11 +16,7 @@ NIL = "{http://www.w3.org/2001/XMLSchema-instance}"
 
 
 def read(path: Path) -> Content:
-    limits.check_size(path.stat().st_size, limits.TREE_BYTES // 2, "XML")
-    try:
-        root = fromstring(decode(path.read_bytes()).lstrip())
-    except ParseError as error:
-        raise Unreadable(f"It is not well-formed XML: {error}. Correct it.") from error
+    root = parse(path)
     content = Content("xml", tables=trees.tables(_value(root, _repeated(root), 0)))
     for table in content.tables:
         if isinstance(table, Records):
@@ -28,6 +24,14 @@ def read(path: Path) -> Content:
     if any(_is_prose(element) for element in root.iter()):
         content.pages, content.flowing = paginate("".join(root.itertext())), True
     return content
+
+
+def parse(path: Path) -> Element:
+    limits.check_size(path.stat().st_size, limits.TREE_BYTES // 2, "XML")
+    try:
+        return fromstring(decode(path.read_bytes()).lstrip())
+    except ParseError as error:
+        raise Unreadable(f"It is not well-formed XML: {error}. Correct it.") from error
 
 
 def _repeated(root: Element) -> Repeated:

@@ -92,6 +92,12 @@ def _holds_labels(name: str, cells: pa.ChunkedArray) -> bool:
 def _convert(cells: pa.ChunkedArray, noun: str, pattern: str, read: Reader, choices: Choices) -> Verdict:
     fits = matches(cells, pattern)
     others = where(cells, ~fits).drop_null()
+    if noun == "number" and len(zeros := where(others, matches(others, spellings.ACCOUNTING_ZERO))):
+        cells = pc.if_else(pa.array(matches(cells, spellings.ACCOUNTING_ZERO)), "0", cells)
+        verdict = _convert(cells, noun, pattern, read, choices)
+        if verdict.values is not None:
+            verdict.oddities.append(f"{quoted(zeros, 1)} read as 0")
+        return verdict
     strays = where(others, ~matches(others, spellings.MISSING))
     if len(strays) and not choices.lenient:
         reason = (

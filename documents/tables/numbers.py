@@ -18,6 +18,7 @@ from documents.tables.verdict import Choices, Verdict, quoted
 PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 TWO_WAYS = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
 OCTET = r"(?:1[0-9]{2}|2[0-4][0-9]|25[0-5])"  # With fewer digits it would not pass for a number.
+ROUNDED_ID = r"[1-9][.,][0-9]{3,5}E\+(?:1[1-9]|2[0-2])"  # How a spreadsheet saves 12 digits or more.
 EXACT = 2**53
 PARTS = rf"(?P<before>{spellings.BEFORE})(?P<digits>{spellings.DIGITS}|[iI]nf(?:inity)?)(?P<after>.*)"
 PLACE = pa.scalar("#")  # Of the digits.
@@ -77,6 +78,10 @@ def read(cells: pa.ChunkedArray, choices: Choices) -> Verdict:
     if mark:
         form = pc.index_in(shapes, forms)
         verdict.values = _values(digits, mark, affixes, form)
+        if len(rounded := _where(cells, cells, ROUNDED_ID)):
+            verdict.oddities.append(
+                f"if {quoted(rounded, 1)} is an id, a spreadsheet has cut off its last digits"
+            )
         if forms.to_pylist() != ["#"]:
             verdict.oddities += _conversions(cells, verdict.values, affixes, form)
     return verdict

@@ -60,6 +60,10 @@ def check_lengths(table: Found, lengths: np.ndarray, sheet: Sheet, header: Rows,
             "have shifted values into the wrong columns. Correct the file, or pass lenient=True to load the "
             "rows as they are."
         )
+        if len(longer) == len(body):
+            table.problem += (
+                " If the first column is the one without a name, start the header with a separator."
+            )
     named = len(sheet.columns) - int(np.argmax(sheet.used(header)[::-1])) + sheet.left
     if len(shorter := body[lengths[body] < named]):
         table.oddities.append(f"Shorter than the header, and filled with nulls: {_examples(sheet, shorter)}.")

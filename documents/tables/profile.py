@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from documents.excerpts import clip, first
 from documents.models import Column, Table
+from documents.tables import repeats
 from documents.tables.cells import each
 from documents.tables.found import Found
 from documents.tables.verdict import Verdict
@@ -16,7 +17,7 @@ from documents.tables.verdict import Verdict
 SMALL = 30, 2000  # The rows and characters of a table that is shown whole.
 DICTIONARY = 200, 10_000
 LISTED = 12  # Up to this many distinct values are all shown.
-DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|_at$")
+DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|timestamp|_at$")
 COUNTED = 100_000
 TYPES = {
     "int": pa.types.is_integer,
@@ -50,7 +51,7 @@ def profile(found: Found, selector: str | int, detailed: int) -> Table:
         notes=_notes([" | ".join(cells) for cells in found.notes]),
         total_count=found.totals.rows if found.totals else 0,
         totals=[clip(" | ".join(row), 300) for row in totals],
-        oddities=first([*filter(None, [found.problem]), *found.oddities], 8, 500),
+        oddities=first([*filter(None, [found.problem]), *repeats.remarks(data), *found.oddities], 8, 500),
     )
 
 
@@ -92,7 +93,7 @@ def _column(found: Found, index: int, values: pa.ChunkedArray) -> Column:
     elif values.null_count < len(values):
         _measure(column, values)
     if (
-        kind == "int"
+        kind in ("int", "float")
         and len(values)
         and DATE_NAME.search(name)
         and 20_000 < pc.min(values).as_py() <= pc.max(values).as_py() < 60_000

@@ -4,6 +4,7 @@ MISSING = (
     r"(?i:n/?a|n\.a\.?|n/d|n\.d\.|k\.a\.|nan|nat|null|none|nil|<na>|\\N|\?|:|\.{1,3}|…|\*{1,3}"
     r"|[$€£]? *[-–—]{1,3}(?: *€)?|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|wert!))"
 )
+ACCOUNTING_ZERO = r"[$€£] *-|- *€"  # How the Accounting format shows 0.
 # Spreadsheets write booleans in their own language.
 TRUE = r"(?i:true)|WAHR|VRAI|VERDADERO|VERDADEIRO|WAAR|VERO"
 BOOLEAN = rf"{TRUE}|(?i:false)|FALSCH|FAUX|FALSO|ONWAAR"

@@ -50,6 +50,11 @@ def test_the_readers_work_in_the_sandbox(confined, tmp_path):
         assert description == making.described(path)
 
 
+def test_repeated_rows_are_counted_in_the_sandbox(confined, tmp_path):
+    description = confined(making.written(tmp_path / "long.csv", "name,n\n" + "a,1\n" * 1000))
+    assert "999 rows" in description.tables[0].oddities[0]
+
+
 @pytest.mark.skipif(ocr.is_installed(), reason="the slow test covers pictures when OCR is installed")
 def test_a_picture_is_reported_from_the_sandbox(confined, tmp_path):
     assert confined(saved(tmp_path / "scan.png", making.picture("Total"))).unreadable_pages == 1

@@ -1,0 +1,44 @@
+"""The formats that change what a cell's number says: 0.25 shown as 25%, 1234 as 01234, and 5 as €5."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from documents.tables.spellings import CURRENCY
+
+SIGNS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$"}
+
+
+@dataclass(frozen=True)
+class Format:
+    kind: Literal["percent", "code", "money"]
+    text: str = ""  # A code's pattern, such as 000-00-0000, or a currency.
+
+    def show(self, value: float) -> str | float:
+        if self.kind == "percent":
+            return _digits(value * 100) + "%"
+        if self.kind == "money":
+            return f"{self.text} {_digits(value)}"
+        if value != int(value) or value < 0:
+            return value
+        places = self.text.count("0")
+        digits = str(int(value)).zfill(places)
+        return digits[:-places] + self.text.replace("0", "{}").format(*digits[-places:])
+
+
+def parse(code: str) -> Format | None:
+    """None for a format under which the stored number says it all."""
+    code = code.split(";")[0]
+    if "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", code):
+        return Format("percent")
+    # In [$€-407] the sign is €; in [$-409] there is only a locale.
+    shown = re.sub(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]', r"\1", code).strip()
+    if currency := re.search(CURRENCY, shown):
+        return Format("money", SIGNS.get(currency[0], currency[0]))
+    return Format("code", shown) if re.fullmatch("000+(?:-0+)*", shown) else None
+
+
+def _digits(value: float) -> str:
+    text = f"{value:.15g}"
+    # A fourth decimal keeps 12.345 from looking like thousands.
+    return f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text
