@@ -6,13 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from cli.main import datamill
 from config.settings import Settings
 from tests.kit.analyst import SALES, Analyst
 from tests.kit.stack import clean_environment
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("examples/*/*.md"), *sorted((ROOT / "docs").glob("*.md"))]}
 
 
 def test_every_setting_and_command_is_documented():
@@ -35,18 +37,16 @@ def test_links_lead_somewhere():
             )
 
 
-def test_the_api_examples_run(user, model, tmp_path):
+@pytest.mark.parametrize("program", ["bash", "python"])
+def test_the_readmes_programs_run(user, model, tmp_path, program):
+    if program == "bash" and not shutil.which("curl"):
+        pytest.skip("curl is not installed")
     model.respond = Analyst()
     (tmp_path / "sales.csv").write_text(SALES)
-    environment = clean_environment(
-        DATAMILL_URL=user.service.url, DATAMILL_TOKEN=user.key, no_proxy="127.0.0.1"
-    )
-    _, shell, python = re.findall(r"```\w+\n(.*?)```", PAGES[ROOT / "docs" / "api.md"], re.DOTALL)
-
-    if shutil.which("curl"):
-        subprocess.run(["bash", "-ec", shell], cwd=tmp_path, env=environment, check=True)
-        assert [run.title for run in user.runs()] == ["What is the total amount?"]
-    printed = subprocess.check_output(
-        [sys.executable, "-c", python], cwd=tmp_path, env=environment, text=True
-    )
-    assert printed.endswith("run.finished\n300 True\n")
+    environment = clean_environment(DATAMILL_URL=user.service.url, DATAMILL_TOKEN=user.key, no_proxy="127.0.0.1")
+    environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
+    _, shell, python = re.findall(r"```\w+\n(.*?)```", PAGES[ROOT / "README.md"].partition("from a program")[2], re.DOTALL)
+    command = ["bash", "-ec", shell] if program == "bash" else ["python", "-c", python]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert "run.finished" in printed
+    assert printed.split()[-2:] == ["300", "True"]

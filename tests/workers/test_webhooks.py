@@ -60,17 +60,9 @@ def test_a_name_that_leads_to_a_private_address_is_not_connected_to(user):
 @pytest.mark.parametrize(
     "address",
     [
-        "127.0.0.1",
-        "0.0.0.0",
-        "10.1.2.3",
-        "100.64.0.1",
-        "169.254.1.1",
-        "224.0.1.1",
-        "::1",
-        "fd00::1",
-        "fe80::1",
-    ]
-    + ["::ffff:10.1.2.3", "64:ff9b::a01:203", "2002:a01:203::"],
+        *("127.0.0.1", "0.0.0.0", "10.1.2.3", "100.64.0.1", "169.254.1.1", "224.0.1.1"),
+        *("::1", "fd00::1", "fe80::1", "::ffff:10.1.2.3", "64:ff9b::a01:203", "2002:a01:203::"),
+    ],
 )
 def test_addresses_that_are_not_public(address):
     assert not may_reach(address, [])
