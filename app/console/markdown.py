@@ -32,7 +32,10 @@ def parse() -> Response:
 
 
 def tree(text: str) -> list[Node]:
-    return _children(SyntaxTreeNode(PARSER.parse(text)))
+    try:
+        return _children(SyntaxTreeNode(PARSER.parse(text)))
+    except RecursionError:  # The parser does not bound how deep emphasis nests.
+        return [text]
 
 
 def _children(parent: SyntaxTreeNode) -> list[Node]:

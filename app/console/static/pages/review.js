@@ -43,8 +43,9 @@ export async function reviewPage({ id, number }) {
   const { evidence = {}, issues = [], explanation } = item.result ?? {};
   const reviewable = ["succeeded", "needs_review"].includes(item.status);
   const data = dataOfItem(item);
-  const values = reviewable ? leaves(data, schema) : [];
   const issuesOf = ({ pointer }) => issues.filter((each) => each.pointer === pointer);
+  const doubtedFirst = (one, other) => issuesOf(other).length - issuesOf(one).length;
+  const values = reviewable ? leaves(data, schema).sort(doubtedFirst) : [];
   const beside = new Set(values.flatMap(issuesOf).map((each) => each.message));
   const page = sheet(path);
 

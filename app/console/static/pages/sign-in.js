@@ -43,11 +43,6 @@ export function signInPage() {
   }
   document.title = "Sign in · Datamill";
   draw("login");
-  const hint = h(
-    "p.muted",
-    "On your own machine, ",
-    h("code", "datamill up"),
-    " prints a link that signs you in.",
-  );
+  const hint = h("p.muted", "Locally, ", h("code", "datamill up"), " prints a sign-in link.");
   return h("main.centred", h(".gate.stack", brand(), panel, hint));
 }

@@ -45,6 +45,7 @@ export async function startPage({ query }) {
     const radio = h("input", { type: "radio", name: "kind", checked: kind === first, onchange });
     return h("label.kind", radio, icon(picture), h("strong", words(kind)), h("small", about));
   }
+  drafts[first] = await formFor(first); // Ready with the page, so that its first field gets the focus.
   draw(first);
   return h(
     ".stack.narrow",

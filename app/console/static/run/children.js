@@ -6,7 +6,7 @@ import { coalesced, unlessPassing } from "../timing.js";
 import { button } from "../ui/controls.js";
 import { badge, outcomeOf, runLink } from "../ui/parts.js";
 
-const PARENTS = ["research", "task", "workflow", "extraction"];
+const PARENTS = ["research", "task", "workflow"];
 const STEP = 20;
 const MOST = 1000;
 

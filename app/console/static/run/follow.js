@@ -39,10 +39,15 @@ export class Follower {
 
   refresh = coalesced(async () => {
     if (this.signal.aborted) return;
-    this.run = (await get(this.path).catch(unlessPassing)) ?? this.run;
+    await this.#fetch().catch(unlessPassing);
     this.#listen(); // A retry brings an ended run back.
     this.onchange();
   });
+
+  async #fetch() {
+    const run = await get(this.path);
+    if (run.last_seq >= this.run.last_seq) this.run = run; // Answers may overtake each other.
+  }
 
   async #listen() {
     if (this.#listening) return;
@@ -53,7 +58,7 @@ export class Follower {
       if (this.signal.aborted) return;
       this.connected = code === CLOSED_AT_END;
       try {
-        this.run = await get(this.path);
+        await this.#fetch();
       } catch (error) {
         if (error.status === 404) return this.ongone();
         this.connected = false;

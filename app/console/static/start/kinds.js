@@ -74,7 +74,9 @@ async function scopes() {
 }
 
 function variableFields(definition, earlier) {
-  const used = new Set([...definition.matchAll(/\{\{\s*([\w.-]+)\s*\}\}/g)].map((match) => match[1]));
+  const used = new Set(
+    [...definition.matchAll(/\{\{ *([\p{L}\p{N}_][\p{L}\p{N}_.-]*) *\}\}/gu)].map((match) => match[1]),
+  );
   const typed = (name) => earlier?.querySelector(`[name="variable:${name}"]`)?.value;
   return [...used].map((name) =>
     prose(`Variable: ${name}`, `variable:${name}`, { rows: 1, value: typed(name) }),
