@@ -10,9 +10,9 @@ export const text = (value) =>
 export const json = (value) => JSON.stringify(value, null, 2);
 
 export function duration(seconds) {
-  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 60) return `${+seconds.toFixed(1)} s`;
-  return seconds < 3600 ? `${+(seconds / 60).toFixed(1)} min` : `${+(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 1) return `${Math.round(seconds * 1000)}\xa0ms`;
+  if (seconds < 60) return `${+seconds.toFixed(1)}\xa0s`;
+  return seconds < 3600 ? `${+(seconds / 60).toFixed(1)}\xa0min` : `${+(seconds / 3600).toFixed(1)}\xa0h`;
 }
 
 export function bytes(size) {

@@ -7,7 +7,7 @@ import { coalesced, poll } from "../timing.js";
 import { options } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { pagedList } from "../ui/list.js";
-import { badge, entry, heading, nameOf, outcomeOf, runLink } from "../ui/parts.js";
+import { badge, entry, heading, nameOf, outcomeOf, runLink, titleOf } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 
 const STATUSES = ["queued", "running", "paused", "needs_human", "succeeded", "failed", "cancelled"];
@@ -21,7 +21,7 @@ function line(run) {
   ];
   return entry(
     KINDS[run.kind]?.picture ?? "retry",
-    runLink(run.id, run.title),
+    runLink(run.id, titleOf(run)),
     about.join(" · "),
     badge(outcomeOf(run)),
   );

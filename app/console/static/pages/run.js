@@ -17,7 +17,7 @@ import { taskView } from "../run/task.js";
 import { workflowView } from "../run/workflow.js";
 import { chooseWorkspace, session } from "../session.js";
 import { output } from "../ui/code.js";
-import { badge, card, cardWith, fold, meter, notice, runLink } from "../ui/parts.js";
+import { badge, card, cardWith, fold, meter, notice, runLink, titleOf } from "../ui/parts.js";
 
 const VIEWS = {
   analysis: analysisView,
@@ -33,11 +33,6 @@ const plainView = () => (run) => [
   run.result && ["result", (result) => card("Result", output(json(result))), run.result],
 ];
 
-function titleOf({ kind, title, input }) {
-  if (kind === "script" && !input.recipe) return "Script";
-  return kind === "batch" && !input.operation.question ? `${words(title)} every file` : title;
-}
-
 function title(run, status) {
   const origins = {
     "Part of a run": run.parent_id,
@@ -47,7 +42,7 @@ function title(run, status) {
   const links = Object.entries(origins).map(([label, id]) => id && runLink(id, label));
   return h(
     "",
-    h("h1", titleOf(run)),
+    h("h1", run.kind === "script" && !run.input.recipe ? "Script" : titleOf(run)),
     h(
       ".about.row",
       h("span", { role: "status" }, badge(status)),

@@ -12,8 +12,10 @@ import { card, heading, notice } from "../ui/parts.js";
 import { later } from "../ui/states.js";
 
 export async function startPage({ query }) {
-  const [picker, panel, { model_problem, budget }] = [await filePicker(), card(null), session.account];
-  const first = Object.hasOwn(KINDS, query.kind) ? query.kind : "analysis";
+  const { model_problem, budget } = session.account;
+  const picker = await filePicker();
+  const panel = card(null);
+  let chosen = Object.hasOwn(KINDS, query.kind) ? query.kind : "analysis";
   const drafts = {}; // What was typed for one kind is still there after a look at another.
 
   async function formFor(kind) {
@@ -29,24 +31,29 @@ export async function startPage({ query }) {
     );
   }
   function draw(kind) {
-    const own = later(async () => {
-      const element = await (drafts[kind] ?? formFor(kind));
-      drafts[kind] = element;
-      if (own.parentNode) fill(element.querySelector(".files"), picker.element);
-      return element;
-    });
-    fill(panel, own);
+    chosen = kind;
+    if (!drafts[kind])
+      return fill(
+        panel,
+        later(() => prepare(kind)),
+      );
+    fill(drafts[kind].querySelector(".files"), picker.element);
+    fill(panel, drafts[kind]);
+  }
+  async function prepare(kind) {
+    const made = await formFor(kind);
+    drafts[kind] ??= made;
+    if (kind === chosen) draw(kind);
   }
   function choice([kind, { picture, about }]) {
     const onchange = () => {
       remember({ kind });
       draw(kind);
     };
-    const radio = h("input", { type: "radio", name: "kind", checked: kind === first, onchange });
+    const radio = h("input", { type: "radio", name: "kind", checked: kind === chosen, onchange });
     return h("label.kind", radio, icon(picture), h("strong", words(kind)), h("small", about));
   }
-  drafts[first] = await formFor(first); // Ready with the page, so that its first field gets the focus.
-  draw(first);
+  await prepare(chosen);
   return h(
     ".stack.narrow",
     heading("New run", "Turn your files into answers that you can check."),

@@ -47,7 +47,11 @@ export function leafField({ pointer, label, value }, issues, onfocus) {
     autocomplete: "off",
     onfocus,
   });
-  const element = field(label, control, issues.map((each) => each.message).join(" "));
+  const element = field(
+    label,
+    control,
+    issues.map((each) => each.message.replace(`${pointer}: `, "")).join(" "),
+  );
   element.classList.toggle("doubted", issues.length > 0);
   return element;
 }

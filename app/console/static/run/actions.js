@@ -66,7 +66,7 @@ export function followUp(id) {
   const send = (data) => startRun({ kind: "analysis", question: data.get("question"), follows: id });
   const question = input("Ask a follow-up", "question", {
     required: true,
-    placeholder: "It keeps these files and this answer in mind",
+    placeholder: "And without returns?",
     autocomplete: "off",
   });
   return card(null, form(send, h(".inline", question, submit("Ask"))));

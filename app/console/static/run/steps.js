@@ -10,15 +10,19 @@ import { card, fold } from "../ui/parts.js";
 import { later } from "../ui/states.js";
 import { fork } from "./actions.js";
 
+/** JSON, with the line breaks of prompts and scripts as line breaks. */
+const readable = (value) =>
+  output(json(value).replace(/\\./g, (escape) => (escape === "\\n" ? "\n" : escape)));
+
 function showStep(runId, { number, phase }) {
   const call = ({ effect, request, response, error, seconds }) =>
     fold(
       [effect, request.role && h("code", request.role), h("span.muted", duration(seconds))],
       [
         h("small", "Request"),
-        output(json(request)),
+        readable(request),
         h("small", error ? "Error" : "Response"),
-        output(json(error ?? response)),
+        readable(error ?? response),
       ],
     );
   async function journal() {
@@ -26,8 +30,8 @@ function showStep(runId, { number, phase }) {
     return [
       h("p.muted", `${duration(step.seconds)} · ${money(step.spending.cost_usd)}`),
       step.calls.map(call),
-      fold("The state that it started from", output(json(step.state))),
-      fold("Outcome", output(json(step.outcome))),
+      fold("The state that it started from", readable(step.state)),
+      fold("Outcome", readable(step.outcome)),
     ];
   }
   dialog(`Step ${number}: ${phase}`, later(journal), "drawer");

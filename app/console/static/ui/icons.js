@@ -15,7 +15,7 @@ const PATHS = {
   file: "M6 3h8l5 5v13H6zM14 3v5h5M9 13h7M9 17h5",
   flow: "M4 4h6v6H4zM14 14h6v6h-6zM7 10v7h7",
   folder: "M3 5h6l2 3h10v11H3z",
-  fork: "M7 4v16M7 15c0-5 10-1 10-8M14 9l3-3l3 3",
+  fork: "M6 3v13a2.5 2.5 0 1 0 .01 0M18 9a2.5 2.5 0 1 0-.01 0c0 6-4 9.5-9.5 9.5",
   inbox: "M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5",
   layers: "M12 4l9 5l-9 5l-9-5zM3 14l9 5l9-5",
   pause: "M9 5v14M15 5v14",

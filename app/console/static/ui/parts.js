@@ -21,6 +21,11 @@ const TONES = {
   bad: ["failed", "refused", "not_met", "wrong"],
 };
 const NAMES = { needs_human: "Needs you", unverified: "Not verified" };
+const BATCH_TITLES = new Map([
+  ["extract", "Extract fields from every file"],
+  ["parse", "Parse every file"],
+  ["script", "Run a script on every file"],
+]);
 const TELLING_REASONS = ["verified", "unverified", "unanswerable", "some_failed", "needs_review"];
 
 export const toneOf = (status) => Object.keys(TONES).find((tone) => TONES[tone].includes(status)) ?? "plain";
@@ -30,6 +35,9 @@ export const badge = (status) => h(`span.badge.${toneOf(status)}`, nameOf(status
 /** "Succeeded" alone would hide an answer that is not verified. */
 export const outcomeOf = ({ status, stop_reason }) =>
   TELLING_REASONS.includes(stop_reason) ? stop_reason : status;
+
+/** A batch that asks no question has its operation for a title. */
+export const titleOf = ({ kind, title }) => (kind === "batch" && BATCH_TITLES.get(title)) || title;
 
 export const heading = (title, about, ...actions) =>
   h("header.heading", h("", h("h1", title), about && h(".about", about)), h(".row", actions));
