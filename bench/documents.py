@@ -24,6 +24,7 @@ from reportlab.platypus import Flowable, PageBreak, Paragraph, SimpleDocTemplate
 from documents import reading
 from documents.bundle import Bundle
 from documents.models import Word
+from documents.readers.pdf import without_collection
 from documents.readers.printed import extraction, layout
 from documents.readers.printed.lines import lines
 
@@ -69,6 +70,7 @@ def piles(folder: Path) -> Iterator[tuple[str, list[Path]]]:
         yield "corpus", [path for path in sorted(Path(corpus).rglob("*.pdf")) if path.parent.name != "scans"]
 
 
+@without_collection()
 def text_with_boxes(path: Path) -> list[tuple[str, list[Word]]]:
     pages = []
     for extracted in filter(None, extraction.parse(path, page_count(path))):

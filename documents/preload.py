@@ -1,11 +1,13 @@
 """Imported by the fork server, so that no script or reader waits for an import. It starts no thread."""
 
+import pyarrow.acero
+
 from documents import loading, readers
 from documents.content import Grid
 from documents.readers.encoding import decode
 from documents.tables.building import build
 
-__all__ = ["loading"]
+__all__ = ["loading", "pyarrow"]
 
 for module in sorted({*readers.READERS.values(), "xml_workbook"}):
     readers.reader(module)

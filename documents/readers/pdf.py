@@ -21,7 +21,7 @@ PICTURE_SHARE = 0.1  # Of a page. Smaller pictures are logos.
 
 
 def read(path: Path) -> Content:
-    with closing(_open(path)) as document, _without_collection():
+    with closing(_open(path)) as document, without_collection():
         book, scanner, pictured = Book("pdf"), ocr.Scanner(), []
         for index, page in zip_longest(range(len(document)), extraction.parse(path, len(document))):
             sheet = _sheet(document, index, page, scanner)
@@ -43,7 +43,7 @@ def read(path: Path) -> Content:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """The garbage collector would look at every word again and again, and free none."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -16,6 +16,7 @@ from documents.tables.spellings import CURRENCY, FLAG, GAP, MINUS, SCALE, SCALES
 from documents.tables.verdict import Choices, Verdict, quoted
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
+GROUPED = r"-?(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3}){0,4})(?:\.[0-9]+)?"
 TWO_WAYS = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
 OCTET = r"(?:1[0-9]{2}|2[0-4][0-9]|25[0-5])"  # With fewer digits it would not pass for a number.
 ROUNDED_ID = r"[1-9][.,][0-9]{3,5}E\+(?:1[1-9]|2[0-2])"  # How a spreadsheet saves 12 digits or more.
@@ -57,11 +58,13 @@ class Affix:
 
 
 def read_plain(cells: pa.ChunkedArray) -> Verdict | None:
-    """The spelling that Arrow reads by itself, and that most large files use."""
+    """The spelling that Arrow reads by itself, and that most large files use; also with 1,234.50."""
     if all_match(cells, r"-?(?:0|[1-9][0-9]{0,14})"):
         return Verdict(cells.cast(pa.int64()))
     if all_match(cells, PLAIN) and not all_match(cells, rf"{TWO_WAYS}|-?[0-9]+"):
         return Verdict(cells.cast(pa.float64()), proves=Choices(decimal="."))
+    if all_match(cells, GROUPED) and not all_match(cells, rf"{TWO_WAYS}|-?[0-9,]+"):
+        return Verdict(pc.replace_substring(cells, ",", "").cast(pa.float64()), proves=Choices(decimal="."))
     return None
 
 

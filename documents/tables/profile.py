@@ -17,7 +17,7 @@ from documents.tables.verdict import Verdict
 SMALL = 30, 2000  # The rows and characters of a table that is shown whole.
 DICTIONARY = 200, 10_000
 LISTED = 12  # Up to this many distinct values are all shown.
-DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|timestamp|_at$")
+DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|timestamp|joined|hired|created|updated|_at$")
 COUNTED = 100_000
 TYPES = {
     "int": pa.types.is_integer,

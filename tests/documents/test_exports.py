@@ -68,7 +68,7 @@ def test_ids_that_a_spreadsheet_rounded_are_pointed_out():
 
 
 def test_spreadsheet_dates_with_a_time_are_pointed_out():
-    assert "may be spreadsheet dates" in rendered(write("t.csv", "timestamp,n\n45306.5,1\n45307.25,2\n"))
+    assert "may be spreadsheet dates" in rendered(write("t.csv", "joined,n\n45306.5,1\n45307.25,2\n"))
 
 
 def test_lines_saved_as_single_cells_are_split():
