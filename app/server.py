@@ -1,9 +1,11 @@
 """Serves the application with gunicorn. The process must have been patched by gevent."""
 
 import resource
+import socket
 import threading
 
 from flask import Flask
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 
 from app.context import Web
@@ -11,7 +13,15 @@ from app.factory import create_app
 from app.feed import for_ever
 from config.settings import Settings
 from config.tracing import start_tracing
+from datamill.models.base import Problem
 from store.blobs import TRIM_SECONDS
+
+
+def _write_problem(client: socket.socket, status: int, reason: str, detail: str) -> None:
+    """For a request that gunicorn refuses before Flask sees it, which it would answer in HTML."""
+    body = Problem(title=reason, status=status, detail=detail).model_dump_json().encode()
+    head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nContent-Type: application/problem+json\r\n"
+    util.write_nonblock(client, f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -45,4 +55,5 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._web.database.close()  # No connection may cross the fork.
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+        util.write_error = _write_problem
         super().run()

@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-NAMES = ["peers", "cost", "scale", "sandbox", "tables", "documents", "retrieval", "service", "batch", "research"]
+NAMES = [
+    "peers",
+    "cost",
+    "scale",
+    "sandbox",
+    "tables",
+    "documents",
+    "retrieval",
+    "service",
+    "batch",
+    "research",
+]
 
 for name in NAMES:
     print(f"\n## python -m bench.{name}\n", flush=True)

@@ -13,7 +13,9 @@ from bench.peers import three_rounds
 from tests.kit.model_rules import count_tokens
 
 CACHE_WRITE, CACHE_READ = 1.25, 0.1  # Of the price of an input token.
-READ = "import glob\nsizes = [len(open(name, 'rb').read()) for name in glob.glob('**/*.csv', recursive=True)]\n"
+READ = (
+    "import glob\nsizes = [len(open(name, 'rb').read()) for name in glob.glob('**/*.csv', recursive=True)]\n"
+)
 SCRIPTS = [f"{READ}print(len(sizes))\n", f"{READ}print(sum(sizes))\n", f"{READ}result = max(sizes)\n"]
 
 
@@ -36,7 +38,8 @@ def main() -> None:
     print(f"| {calls} calls over {len(files)} files | Billed input, in tokens | Saving |\n|---|---|---|")
     print(f"| Every description, uncached | {plain:,.0f} | |")
     print(f"| Grouped, uncached | {sent:,.0f} | {plain / sent:.1f}x from grouping |")
-    print(f"| Grouped and cached | {billed:,.0f} | {sent / billed:.1f}x from caching, {plain / billed:.1f}x in all |")
+    savings = f"{sent / billed:.1f}x from caching, {plain / billed:.1f}x in all"
+    print(f"| Grouped and cached | {billed:,.0f} | {savings} |")
 
 
 if __name__ == "__main__":

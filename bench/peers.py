@@ -1,4 +1,4 @@
-"""Datamill beside LangGraph and DBOS, in turns, on one Postgres and one scripted model: `python -m bench.peers`."""
+"""Datamill, LangGraph and DBOS in turns, on one Postgres and one scripted model: `python -m bench.peers`."""
 
 import argparse
 import os
@@ -26,7 +26,11 @@ IN_FLIGHT = 500
 READ = "import pandas as pd\nsales = pd.read_csv('sales.csv')\n"
 TOTALS = f"{READ}totals = sales.groupby('region')['amount'].sum().round(2)\nprint(totals)\n"
 CHART = "import matplotlib.pyplot as plt\ntotals.plot.bar()\nplt.savefig('chart.png')\n"
-SCRIPTS = [f"{READ}print(sales.dtypes, len(sales))\n", TOTALS, f"{TOTALS}{CHART}result = totals.reset_index()\n"]
+SCRIPTS = [
+    f"{READ}print(sales.dtypes, len(sales))\n",
+    TOTALS,
+    f"{TOTALS}{CHART}result = totals.reset_index()\n",
+]
 
 
 def three_rounds(call: Call, scripts: list[str] = SCRIPTS) -> str:
@@ -59,13 +63,17 @@ class Side(NamedTuple):
         cpu, started = cpu_seconds(*self.pids), time.perf_counter()
         print(count, in_flight, file=self.process.stdin, flush=True)
         assert self.process.stdout.readline() == "done\n", self.process.args
-        return time.perf_counter() - started, cpu_seconds(*self.pids) - cpu
+        wall, cpu = time.perf_counter() - started, cpu_seconds(*self.pids) - cpu
+        print(f"  {self.process.args[-1]}: {count} run(s), {wall:.1f} s, CPU {cpu:.1f} s", file=sys.stderr)
+        return wall, cpu
 
 
 @contextmanager
 def sides(service: Service, user: User, work: str, names: list[str], cwd: str) -> Iterator[dict[str, Side]]:
     stack, found = service.stack, {}
-    environment = clean_environment(**service.model.environment, DATAMILL_URL=service.url, DATAMILL_TOKEN=user.key)
+    environment = clean_environment(
+        **service.model.environment, DATAMILL_URL=service.url, DATAMILL_TOKEN=user.key
+    )
     environment |= {"DATABASE_URL": stack.environment["DATABASE_URL"], "no_proxy": "127.0.0.1"}
     environment["PYTHONPATH"] = str(Path(__file__).parents[1])
     postgres = stack.servers["postgres"].child.pid
@@ -82,7 +90,10 @@ def sides(service: Service, user: User, work: str, names: list[str], cwd: str) -
 def steps(rounds: int, folder: str) -> None:
     names, runs = ["bare", "datamill", "langgraph", "dbos"], 2 * IN_FLIGHT
     costs: dict[str, list[float]] = {name: [] for name in names}
-    with own_service(think_slots=IN_FLIGHT) as service, sides(service, service.user(), "steps", names, folder) as each:
+    with (
+        own_service(think_slots=IN_FLIGHT) as service,
+        sides(service, service.user(), "steps", names, folder) as each,
+    ):
         for number in range(rounds + 1):
             for name, side in each.items():
                 service.model.calls.clear()
@@ -90,7 +101,10 @@ def steps(rounds: int, folder: str) -> None:
                 assert len(service.model.calls) == count * STEPS
                 costs[name] += [1000 * cpu / count / STEPS] if number else []
     bare = costs.pop("bare")
-    own = {name: [total - call for total, call in zip(totals, bare, strict=True)] for name, totals in costs.items()}
+    own = {
+        name: [total - call for total, call in zip(totals, bare, strict=True)]
+        for name, totals in costs.items()
+    }
     print(f"| CPU ms a step | Total | Less the bare SDK call, {spread(bare, 2)} |\n|---|---|---|")
     for name, totals in costs.items():
         print(f"| {name} | {spread(totals, 2)} | {spread(own[name], 2)} |")

@@ -33,7 +33,11 @@ def listen(addresses: list[str], key: str, ready: str) -> list[float]:
 
     async def main() -> None:
         nonlocal opened
-        options = {"additional_headers": {"Authorization": f"Bearer {key}"}, "proxy": None, "ping_interval": None}
+        options = {
+            "additional_headers": {"Authorization": f"Bearer {key}"},
+            "proxy": None,
+            "ping_interval": None,
+        }
         sockets = [await connect(address, **options) for address in addresses]
         opened = time.time()
         open(ready, "w").close()  # noqa: PTH123
@@ -64,7 +68,9 @@ def multiply(service: Service, run_id: object, copies: int) -> None:
     for table, key in ((tables.runs, "id"), (tables.steps, "run_id"), (tables.events, "run_id")):
         names = [name for name in table.c.keys() if name not in (key, "idempotency_key")]  # noqa: SIM118
         listed = ", ".join(f'"{name}"' for name in names)
-        copying = f"INSERT INTO {table.name} ({key}, {listed}) SELECT copy, {listed} FROM copies, {table.name}"
+        copying = (
+            f"INSERT INTO {table.name} ({key}, {listed}) SELECT copy, {listed} FROM copies, {table.name}"
+        )
         service.sql(f"{copying} WHERE {key} = %s", run_id)
     for statement in ("DROP TABLE copies", "ANALYZE", "CHECKPOINT"):
         service.sql(statement)
@@ -78,7 +84,9 @@ def reading(service: Service, user: User) -> dict[str, float]:
 
     def median(path: str) -> float:
         some = run_ids if "{}" in path else run_ids[:40]
-        return statistics.median(seconds(lambda p: user.http.get(p).raise_for_status(), path.format(each)) for each in some)
+        return statistics.median(
+            seconds(lambda p: user.http.get(p).raise_for_status(), path.format(each)) for each in some
+        )
 
     return {name: 1000 * median(path) for name, path in paths.items()}
 

@@ -14,7 +14,10 @@ from tests.kit.analyst import SALES, Analyst
 from tests.kit.stack import clean_environment
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("examples/*/*.md"), *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {
+    path: path.read_text()
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("examples/*/*.md"), *sorted((ROOT / "docs").glob("*.md"))]
+}
 
 
 def test_every_setting_and_command_is_documented():
@@ -43,9 +46,13 @@ def test_the_readmes_programs_run(user, model, tmp_path, program):
         pytest.skip("curl is not installed")
     model.respond = Analyst()
     (tmp_path / "sales.csv").write_text(SALES)
-    environment = clean_environment(DATAMILL_URL=user.service.url, DATAMILL_TOKEN=user.key, no_proxy="127.0.0.1")
+    environment = clean_environment(
+        DATAMILL_URL=user.service.url, DATAMILL_TOKEN=user.key, no_proxy="127.0.0.1"
+    )
     environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
-    _, shell, python = re.findall(r"```\w+\n(.*?)```", PAGES[ROOT / "README.md"].partition("from a program")[2], re.DOTALL)
+    _, shell, python = re.findall(
+        r"```\w+\n(.*?)```", PAGES[ROOT / "README.md"].partition("from a program")[2], re.DOTALL
+    )
     command = ["bash", "-ec", shell] if program == "bash" else ["python", "-c", python]
     printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
     assert "run.finished" in printed

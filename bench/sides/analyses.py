@@ -35,7 +35,9 @@ async def jupyter(folder: str) -> AsyncIterator[Execute]:
 
     async def execute(code: str) -> str:
         printed: list[str] = []
-        await client.execute_interactive(code, output_hook=lambda told: printed.append(told["content"].get("text", "")))
+        await client.execute_interactive(
+            code, output_hook=lambda told: printed.append(told["content"].get("text", ""))
+        )
         return "".join(printed)
 
     manager, client = await start_new_async_kernel(cwd=folder)
@@ -75,7 +77,9 @@ async def langgraph(executor: Any) -> None:
         return {"output": await runtime.context["execute"](state["code"])}
 
     async def verify(state: State, runtime: Any) -> State:
-        charts = [base64.b64encode(each.read_bytes()).decode() for each in runtime.context["folder"].glob("*.png")]
+        charts = [
+            base64.b64encode(each.read_bytes()).decode() for each in runtime.context["folder"].glob("*.png")
+        ]
         return {"verdict": await ask("verifier", state, "verdict", charts)}
 
     async def route(state: State) -> None:
@@ -85,7 +89,9 @@ async def langgraph(executor: Any) -> None:
         return {"answer": await ask("finalizer", state, "answer")}
 
     builder = StateGraph(State).add_sequence([plan, code, execute, verify]).add_node(route).add_node(finalize)
-    builder.add_conditional_edges("verify", lambda state: "finalize" if state["verdict"] == "sufficient" else "route")
+    builder.add_conditional_edges(
+        "verify", lambda state: "finalize" if state["verdict"] == "sufficient" else "route"
+    )
     builder.add_edge(START, "plan").add_edge("route", "plan").add_edge("finalize", END)
 
     async def one_run() -> None:

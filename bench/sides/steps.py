@@ -69,7 +69,9 @@ def datamill() -> None:
     def check(run: Any) -> None:
         assert run.result["output"] == "ok", run.error
 
-    steps = [{"id": f"s{number}", "name": f"S{number}", "prompt": f"Step {number}."} for number in range(STEPS)]
+    steps = [
+        {"id": f"s{number}", "name": f"S{number}", "prompt": f"Step {number}."} for number in range(STEPS)
+    ]
     serve_datamill(lambda client: client.workflow({"pattern": "sequence", "steps": steps}), check)
 
 

@@ -143,7 +143,7 @@ def _export(client: "Client", run_id: UUID, out: Path, table: str | None = None)
     "--table", help="For CSV and Parquet: a list of objects, such as line items, in place of the files."
 )
 def export(run_id: UUID, out: Path, table: str | None) -> None:
-    """Save a batch or a report in the format that FILE's suffix names."""
+    """Save a run in the format that FILE's suffix names."""
     from cli.connection import connected
 
     with connected() as client:

@@ -46,6 +46,7 @@ def test_real_events_and_results_fit_the_description(user, model, sales):
     assert [event["type"] for event in events if not fits(event, "Event")] == []
     assert not fits(events[-1] | {"data": {}}, "Event")
     assert fits(run.result, "AnalysisResult")
+    assert user.http.get(f"/api/runs?search={'x' * 9000}").json()["status"] == 414
     assert "POST /api/runs/{run_id}/fork" in user.http.get("/api/docs").text
 
 

@@ -46,7 +46,7 @@ def process(*arguments, log, **options):
     finally:
         started.terminate()
         with suppress(subprocess.TimeoutExpired):
-            started.wait(8)
+            started.wait(3)
         with suppress(ProcessLookupError):
             os.killpg(started.pid, signal.SIGKILL)
         started.wait()
@@ -110,6 +110,7 @@ def bucket(running, tmp_path):
     options = [f"-{name}.port={port}" for name, port in ports.items()]
     options += [f"-{name}.port.grpc={free_port()}" for name in ports]
     options += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=64", "-volume.max=50"]
+    options += ["-master.telemetry=false", "-volume.preStopSeconds=0", "-s3.port.iceberg=0"]
     variables = {"AWS_ACCESS_KEY_ID": "mill", "AWS_SECRET_ACCESS_KEY": "secret", "no_proxy": "127.0.0.1"}
     weed = [prefix / "bin" / "weed", "server", "-s3", f"-dir={data}", *options]
     server = running.enter_context(process(*weed, log=tmp_path / "weed.log", env=variables, cwd=data))

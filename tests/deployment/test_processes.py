@@ -135,11 +135,9 @@ def test_processes_that_share_no_disk_complete_runs(environment, bucket, model, 
         == batch.result["succeeded"]
         == 70
     )
+    model.respond = lambda call: "OK"
     assert "ok    storage" in datamill(environment, "doctor").stdout
-    assert (
-        "that the bucket exists"
-        in datamill(environment | {"DATAMILL_BLOB_URL": "s3://gone"}, "doctor").stdout
-    )
+    assert "the AWS keys" in datamill(environment | {"AWS_SECRET_ACCESS_KEY": "wrong"}, "doctor").stdout
 
     assert len(bucket.objects()) > 140
     one.delete_workspace(workspace)
