@@ -19,6 +19,8 @@ ACCESS_LIFETIME = timedelta(minutes=15)
 REFRESH_LIFETIME = timedelta(days=30)
 TICKET_LIFETIME = timedelta(minutes=1)
 AUDIENCE = "datamill"
+NOT_VALID = "The token is not valid, or the key was revoked."
+DISABLED = "This account is disabled. Ask the operator to enable it."
 
 
 def issue_tokens(connection: Connection, user_id: UUID) -> Tokens:
@@ -34,14 +36,16 @@ def authenticate() -> None:
     bearer = request.authorization
     if not bearer or bearer.type != "bearer" or not bearer.token:
         raise Unauthorized("Send `Authorization: Bearer` with an access token or an API key.")
-    token = bearer.token
-    if (issuer := web().issuer) and issuer.issued(token):
+    if (token := bearer.token).startswith(credentials.PREFIXES["key"]):
+        holder, enabled = web().database.key_holder(credentials.digest(token)) or (None, False)
+        if not enabled:
+            raise Unauthorized(DISABLED if holder else NOT_VALID)
+        g.user_id = holder
+    elif (issuer := web().issuer) and issuer.issued(token):
         g.user_id = _welcome(issuer.visitor(token))
-        return
-    with web().database.presenting(credentials.digest(token)) as connection:
-        is_key = token.startswith(credentials.PREFIXES["key"])
-        user_id = credentials.holder(connection, "key", token) if is_key else _subject(token)
-        g.user_id = _admit(connection, user_id, "The token is not valid, or the key was revoked.")
+    else:
+        with web().database.presenting("") as connection:
+            g.user_id = _admit(connection, _subject(token), NOT_VALID)
 
 
 def redeem(kind: credentials.Kind, token: str, name: str = "") -> UUID:
@@ -90,5 +94,5 @@ def _admit(connection: Connection, user_id: UUID | None, refusal: str) -> UUID:
         raise Unauthorized(refusal)
     act_as(connection, user_id)
     if not accounts.is_enabled(connection, user_id):
-        raise Unauthorized("This account is disabled. Ask the operator to enable it.")
+        raise Unauthorized(DISABLED)
     return user_id

@@ -1,5 +1,6 @@
 """Serves the application with gunicorn. The process must have been patched by gevent."""
 
+import gc
 import resource
 import socket
 import threading
@@ -56,4 +57,5 @@ class Server(BaseApplication):  # type: ignore[misc]
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
         util.write_error = _write_problem
+        gc.freeze()
         super().run()

@@ -84,6 +84,7 @@ def sides(service: Service, user: User, work: str, names: list[str], cwd: str) -
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment, cwd=cwd)
             running.callback(process.kill)
             found[name] = Side(process, [process.pid, *{"datamill": ours, "bare": []}.get(name, [postgres])])
+            found[name].do(2, 2)  # It warms up, and makes its tables before the next one does.
         yield found
 
 
@@ -97,7 +98,7 @@ def steps(rounds: int, folder: str) -> None:
         for number in range(rounds + 1):
             for name, side in each.items():
                 service.model.calls.clear()
-                _, cpu = side.do(count := runs if number else IN_FLIGHT, IN_FLIGHT)
+                _, cpu = side.do(count := runs if number else 100, IN_FLIGHT)
                 assert len(service.model.calls) == count * STEPS
                 costs[name] += [1000 * cpu / count / STEPS] if number else []
     bare = costs.pop("bare")
@@ -119,8 +120,6 @@ def analyses(rounds: int, folder: str) -> None:
         write_sales(sales := Path(folder, "sales.csv"), 10_000)
         user.describe(user.upload(sales)[0].id)
         with sides(service, user, "analyses", names, folder) as each:
-            for side in each.values():
-                side.do(2, 2)
             for _ in range(rounds):
                 for name, side in each.items():
                     count = (20 if name == "datamill" else 4) * cores

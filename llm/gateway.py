@@ -38,7 +38,7 @@ class Gateway:
         self._settings = settings
         self._prices = Prices(settings)
         shared = SharedState(redis_client)
-        self._breaker = Breaker(shared)
+        self._breaker = Breaker(shared, trust_seconds=0.25)
         self._limits = Limits(shared, settings.model_requests_per_minute, settings.model_tokens_per_minute)
         self._load = cache(lambda name: providers.load(name, settings))
         if not settings.model_problem():

@@ -1,8 +1,9 @@
 """What tokens cost: the operator's own prices, or else those of the genai-prices list."""
 
+import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 import genai_prices
 from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice
@@ -19,18 +20,23 @@ class Prices:
         self._settings = settings
         self.entry = cache(self._find_entry)
         self._dearest_kind = cache(self._find_dearest_kind)
+        self._most = lru_cache(maxsize=4096)(self._find_most)
 
     def cost(self, model: str, usage: Usage) -> float:
         return _cost(self.entry(model).get_prices(datetime.now(UTC)), usage)
 
     def most(self, model: str, prompt_tokens: int, output_tokens: int) -> float:
         """The cost of a call that starts now, however its prompt meets the cache and whenever it ends."""
-        entry, now = self.entry(model), datetime.now(UTC)
+        # Rounded up, so that most calls find the figure worked out already.
+        return self._most(model, prompt_tokens + -prompt_tokens % 250, output_tokens, int(time.time() // 60))
+
+    def _find_most(self, model: str, prompt_tokens: int, output_tokens: int, minute: int) -> float:
+        entry, now = self.entry(model), datetime.fromtimestamp(60 * minute, UTC)
         prompt_tokens = min(prompt_tokens, entry.context_window or prompt_tokens)
         usage = Usage(output_tokens=output_tokens, **{self._dearest_kind(model): prompt_tokens})
         # Some providers charge more at some hours of the day.
         first = entry.get_prices(now)
-        last = entry.get_prices(now + timedelta(seconds=self._settings.model_timeout_seconds))
+        last = entry.get_prices(now + timedelta(seconds=60 + self._settings.model_timeout_seconds))
         return _cost(first, usage) if first is last else max(_cost(first, usage), _cost(last, usage))
 
     def _find_dearest_kind(self, model: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, exists, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from datamill.models.accounts import Workspace
@@ -21,6 +21,8 @@ class User(NamedTuple):
 
 
 _USERS = select(*users.c[*User._fields])
+_OWN = select(workspaces).filter_by(user_id=bindparam("user_id"))
+_NAMED, _DEFAULT = _OWN.filter_by(id=bindparam("id")), _OWN.where(workspaces.c.is_default)
 
 
 def add_user(connection: Connection, user_id: UUID, email: str, password_hash: str | None) -> None:
@@ -64,8 +66,8 @@ def add_workspace(connection: Connection, user_id: UUID, name: str) -> Workspace
 
 def get_workspace(connection: Connection, user_id: UUID, workspace_id: UUID | None) -> Workspace:
     """The named workspace, or the user's default one."""
-    which = workspaces.c.id == workspace_id if workspace_id else workspaces.c.is_default
-    row = connection.execute(select(workspaces).filter_by(user_id=user_id).where(which)).mappings().first()
+    which = _NAMED if workspace_id else _DEFAULT
+    row = connection.execute(which, {"user_id": user_id, "id": workspace_id}).mappings().first()
     if not row:
         raise NotFound("workspace")
     return Workspace.model_validate(row)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from pydantic_core import to_json
+from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from datamill.models.events import Event, Payload, RunQueued
 from datamill.models.runs import Pending, RunError, Spending, Status, Step
 from store.database import query
-from store.encoding import storable
+from store.encoding import encoded
 from store.runs import NewRun
 from store.schedule import Flag, Schedule
 
@@ -64,27 +64,27 @@ class Committed(NamedTuple):
 
 def commit(connection: Connection, changes: Sequence[Change]) -> dict[UUID, Committed]:
     """Apply changes to different runs. A stale one is left out of the answer and changes nothing."""
-    records = {change.id: _record(change) for change in changes}
     touched = {run_id for change in changes for run_id in (change.id, *change.ancestors)}
     rows = query(
-        connection, "commit", changes=to_json(list(records.values())).decode(), touched=list(touched)
+        connection, "commit", changes=encoded(list(map(_record, changes))).decode(), touched=list(touched)
     )
+    by_id = {change.id: change for change in changes}
     committed = {}
     for row in rows:
-        told = records[row.id]["events"]
+        told = by_id[row.id].events
         first = row.last_seq - len(told) + 1
-        events = [Event(seq=seq, at=row.at, **event) for seq, event in enumerate(told, first)]
+        events = [
+            Event(seq=seq, at=row.at, type=each.type, data=from_json(encoded(each)))
+            for seq, each in enumerate(told, first)
+        ]
         committed[row.id] = Committed(row.user_id, row.fence, row.dispatch, row.flag, events)
     return committed
 
 
 def _record(change: Change) -> dict[str, Any]:
     children = [
-        {**child.model_dump(), "queued": RunQueued(kind=child.kind, phase=child.phase), "position": position}
+        {**vars(child), "queued": RunQueued(kind=child.kind, phase=child.phase), "position": position}
         for position, child in enumerate(change.children, 1)
     ]
     events = [{"type": payload.type, "data": payload} for payload in change.events]
-    record: dict[str, Any] = storable(
-        vars(change) | change.spending.model_dump() | {"events": events, "children": children}
-    )
-    return record
+    return vars(change) | vars(change.spending) | {"events": events, "children": children}

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
+from select import POLLIN, poll
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from uuid import UUID
 
 import psycopg
 import tenacity
-from sqlalchemy import Connection, CursorResult, Engine, create_engine, func, select, text
-from sqlalchemy.exc import IntegrityError, OperationalError
+from sqlalchemy import Connection, CursorResult, Engine, create_engine, event, func, select, text
+from sqlalchemy.exc import DisconnectionError, IntegrityError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import SetupError
@@ -42,6 +43,8 @@ SESSION = {
     # A plan prepared while the tables were small must still suit them after a burst of runs.
     "enable_seqscan": "off",
     "jit": "off",
+    # Left to choose, Postgres plans the scheduler's statements anew each time, which costs more than they do.
+    "plan_cache_mode": "force_generic_plan",
 }
 
 
@@ -51,6 +54,11 @@ def open_engine(url: str, session: dict[str, str], **options: Any) -> Engine:
         connection.execute(
             "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS s(name, value)",
             [list(session), list(session.values())],
+        )
+        # Where Postgres has it, this takes a fraction of the default's time for each step's state.
+        connection.execute(
+            "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+            "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
         )
         connection.commit()
         return connection
@@ -112,7 +120,15 @@ class WebDatabase(Database):
 
     def __init__(self, url: str) -> None:
         session = SESSION | {"datamill.worker": "off"}
-        self.engine = open_engine(url, session, pool_size=8, max_overflow=0, pool_pre_ping=True)
+        self.engine = open_engine(url, session, pool_size=8, max_overflow=0)
+        event.listen(self.engine, "checkout", _refuse_if_closed)
+        self._alone = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+
+    def key_holder(self, digest: str) -> tuple[UUID, bool] | None:
+        """The user of an API key, and whether they are enabled. One round trip, since every request asks."""
+        with self._alone.connect() as connection:
+            row = connection.exec_driver_sql("SELECT * FROM key_holder(%s)", (digest,)).first()
+        return (row.holder, row.enabled) if row else None
 
     @contextmanager
     def acting_as(self, user_id: UUID) -> Iterator[Connection]:
@@ -137,7 +153,15 @@ class WebDatabase(Database):
 
 
 def act_as(connection: Connection, user_id: UUID) -> None:
-    connection.execute(select(func.set_config("datamill.user_id", str(user_id), True)))
+    connection.exec_driver_sql("SELECT set_config('datamill.user_id', %s, true)", (str(user_id),))
+
+
+def _refuse_if_closed(connection: psycopg.Connection[Any], *_: object) -> None:
+    """An idle connection has nothing to read unless Postgres has hung up, and to look costs no round trip."""
+    watching = poll()
+    watching.register(connection.fileno(), POLLIN)
+    if watching.poll(0):
+        raise DisconnectionError
 
 
 def _passing(error: BaseException) -> bool:

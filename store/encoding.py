@@ -2,9 +2,11 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError, to_json
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -23,3 +25,11 @@ def storable(value: Any) -> Any:
         case BaseModel():
             return storable(value.model_dump())
     return value
+
+
+def encoded(value: Any) -> bytes:
+    """`storable` as JSON. Nearly every value is so already, and need not be walked in Python."""
+    with suppress(PydanticSerializationError):
+        if b"\\u0000" not in (text := to_json(value, inf_nan_mode="null")):
+            return text
+    return to_json(storable(value))

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from pydantic_core import to_json
 from sqlalchemy import ARRAY, Connection, Integer, Select, any_, case, cast, func, null, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 
 from datamill.models.base import Page
 from datamill.models.batches import Counts, Item, ItemStatus, Reviewed
 from store.database import query
-from store.encoding import storable
+from store.encoding import encoded, storable
 from store.errors import NotFound
 from store.files import Content
 from store.paging import Window, page
@@ -96,7 +95,7 @@ def put_review(connection: Connection, run_id: UUID, number: int, review: Review
 
 def settle(connection: Connection, run_id: UUID, outcomes: Sequence[dict[str, Any]]) -> None:
     """Give items a `status`, a `result` and an `error` of their own, each by its `number`."""
-    query(connection, "settle_items", run_id=run_id, outcomes=to_json(storable(outcomes)).decode())
+    query(connection, "settle_items", run_id=run_id, outcomes=encoded(outcomes).decode())
 
 
 def reopen_failed(connection: Connection, run_id: UUID) -> None:

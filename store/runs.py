@@ -1,12 +1,12 @@
 """Making, reading and deleting runs."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, RowMapping, delete, func, select, text
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, RowMapping, Select, Text, bindparam, delete, func, insert, select, text
 
 from datamill.models.base import Page
 from datamill.models.events import RunQueued
@@ -16,8 +16,17 @@ from store.ids import new_id
 from store.paging import Window, page
 from store.tables import events, runs
 
+_BUDGET = list(Budget.model_fields)
 _SUMMARY = [name for name in [*RunSummary.model_fields, *Usage.model_fields] if name != "usage"]
 _WHOLE = [name for name in [*Run.model_fields, *Usage.model_fields, *Budget.model_fields] if name in runs.c]
+
+# Every submission and every look at a run needs these, and to build a statement costs more than to run it.
+_MINE = runs.c.user_id == bindparam("user_id")
+_TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name", type_=Text), 0)))
+_SUBMITTED = select(runs.c.id, runs.c.request_digest).where(_MINE, runs.c.idempotency_key == bindparam("key"))
+# The status is written in, so that a prepared plan can use the partial index.
+_QUEUED = select(func.count()).where(_MINE, runs.c.parent_id.is_(None), text("status = 'queued'"))
+_ADD_RUN, _ADD_EVENT = insert(runs).returning(*runs.c[*_WHOLE]), insert(events)
 
 
 class NewRun(BaseModel):
@@ -62,40 +71,42 @@ def add_root(
     idempotency: Idempotency | None = None,
     forked_from: UUID | None = None,
     traceparent: str | None = None,
-) -> None:
+) -> Run:
     owner: dict[str, Any] = {"user_id": user_id, "workspace_id": workspace_id, "files_of": run.id}
     owner |= {"forked_from": forked_from, "traceparent": traceparent}
-    connection.execute(
-        insert(runs), run.model_dump() | owner | (idempotency._asdict() if idempotency else {})
-    )
+    added = connection.execute(_ADD_RUN, vars(run) | owner | (idempotency._asdict() if idempotency else {}))
     queued = RunQueued(kind=run.kind, phase=run.phase)
     first = {"workspace_id": workspace_id, "run_id": run.id, "seq": 1}
-    connection.execute(insert(events), first | {"type": queued.type, "data": queued.model_dump()})
+    connection.execute(_ADD_EVENT, first | {"type": queued.type, "data": queued.model_dump()})
+    return Run.model_validate(_nested(added.mappings().one()))
 
 
 def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempotency) -> UUID | None:
     """The run that this key made before. Requests with one key take turns from here to their commit."""
     key = idempotency.idempotency_key
-    connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"{user_id} {key}", 0))))
-    found = select(runs.c.id, runs.c.request_digest).filter_by(user_id=user_id, idempotency_key=key)
-    row = connection.execute(found).first()
+    connection.execute(_TAKE_TURN, {"name": f"{user_id} {key}"})
+    row = connection.execute(_SUBMITTED, {"user_id": user_id, "key": key}).first()
     if row and row.request_digest != idempotency.request_digest:
         raise Conflict("This Idempotency-Key was used for a different request. Use a new key.")
     return row and row.id
 
 
 def count_queued(connection: Connection, user_id: UUID) -> int:
-    queued = select(func.count()).select_from(runs).filter_by(user_id=user_id, parent_id=None)
-    # A literal, so that a prepared plan can use the partial index.
-    return connection.scalar(queued.where(text("status = 'queued'"))) or 0
+    return connection.scalar(_QUEUED, {"user_id": user_id}) or 0
 
 
 def _nested(row: RowMapping) -> dict[str, Any]:
-    return {**row, "usage": dict(row), "budget": {name: row.get(name) for name in Budget.model_fields}}
+    flat = dict(row)
+    return flat | {"usage": flat, "budget": {name: flat.get(name) for name in _BUDGET}}
+
+
+@cache
+def _by_id(*columns: str) -> Select[Any]:
+    return select(*runs.c[*columns]).where(runs.c.id == bindparam("id"))
 
 
 def _row(connection: Connection, run_id: UUID, columns: list[str]) -> RowMapping:
-    row = connection.execute(select(*runs.c[*columns]).where(runs.c.id == run_id)).mappings().first()
+    row = connection.execute(_by_id(*columns), {"id": run_id}).mappings().first()
     if not row:
         raise NotFound("run")
     return row

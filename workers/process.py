@@ -1,5 +1,6 @@
 """A worker process: Celery's consumer for one queue, with the keeper and the sweeper beside it."""
 
+import gc
 import logging
 import socket
 import threading
@@ -97,6 +98,9 @@ def run_worker(settings: Settings, queue: Queue, slots: int) -> int:
             without_heartbeat=True,
             without_mingle=True,
         )
+        # Hundreds of steps in hand hold many young objects, which the collector would walk again and again.
+        gc.freeze()
+        gc.set_threshold(50_000)
         worker.start()
         return int(worker.exitcode or 0)
 

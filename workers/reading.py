@@ -20,6 +20,7 @@ HAS_OCR = find_spec("rapidocr") is not None
 MB = 1 << 20
 GROUP_FILES = 32
 GROUP_BYTES = 8 * MB
+AMPLE_FILES, AMPLE_BYTES = 3, MB // 8  # Enough to outweigh a start, so the rest is left for other cores.
 WAIT_SECONDS = 0.02
 RENEW_SECONDS = 2
 
@@ -131,7 +132,8 @@ def _groups(sizes: dict[Key, int]) -> Iterator[dict[Key, int]]:
     """Small files share a sandbox process, which costs more to start than they do to read."""
     group: dict[Key, int] = {}
     for key, size in sizes.items():
-        if group and (len(group) == GROUP_FILES or sum(group.values()) + size > GROUP_BYTES):
+        ample = len(group) >= AMPLE_FILES and sum(group.values()) >= AMPLE_BYTES
+        if group and (ample or len(group) == GROUP_FILES or sum(group.values()) + size > GROUP_BYTES):
             yield group
             group = {}
         group[key] = size

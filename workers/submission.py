@@ -129,9 +129,11 @@ class Submissions(Desk):
         self._check_needs(run, contents)
         if runs.count_queued(connection, self.user_id) >= (limit := self.settings.max_queued_runs):
             raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
-        runs.add_root(connection, self.user_id, workspace_id, run, traceparent=traceparent(), **origin)
+        added = runs.add_root(
+            connection, self.user_id, workspace_id, run, traceparent=traceparent(), **origin
+        )
         files.attach_files(connection, workspace_id, run.id, contents)
-        return runs.get_run(connection, run.id)
+        return added
 
 
 def _chosen_files(connection: Connection, workspace_id: UUID, request: RunRequest) -> list[Content]:

@@ -56,7 +56,8 @@ def run_python(arguments: Python, perform: Perform) -> ScriptResult:
     """Run a script in a sandbox with no network, and with pandas, DuckDB, SciPy and matplotlib.
 
     The files lie in its working directory; read them with `from documents import load_table, load_text`.
-    Assign what it finds to `result`. Files that it writes go to the user.
+    Assign what it finds to `result`, which comes back as `declared.value`: a number, text or list as it is,
+    and a dict or a DataFrame as `{columns, rows}`. Files that it writes go to the user.
     """
     given = f"inputs = __import__('json').loads({json.dumps(arguments.inputs)!r})\n"
     result = perform(RunScript(code=(given if arguments.inputs else "") + arguments.code))
@@ -91,7 +92,8 @@ def remember(arguments: NewFact, perform: Perform) -> Recollection:
 
 analysis = Tool(
     name="analysis",
-    description="Answer one factual question about the files, with a script that is run and verified.",
+    description="Answer one factual question about the files, with a script that is run and verified. "
+    "It is shown the results of the nodes that it comes after.",
     scope="code:run",
     arguments=Question,
     result=AnalysisResult,

@@ -211,13 +211,16 @@ class Client:
 
         return watch(self._transport, f"{_run(run_id)}/ws", after)
 
-    def wait(self, run_id: Id, on_event: Callable[[Event], object] = lambda _: None, after: int = 0) -> Run:
+    def wait(self, run_id: Id, on_event: Callable[[Event], object] | None = None, after: int = 0) -> Run:
         """The run, once it has ended, is paused or needs a person."""
-        if (run := self.run(run_id)).status not in ("queued", "running") and after >= run.last_seq:
+        run = self.run(run_id)
+        after = after if on_event else run.last_seq
+        if run.status not in ("queued", "running") and after >= run.last_seq:
             return run
         with closing(self.watch(run_id, after)) as events:
             for event in events:
-                on_event(event)
+                if on_event:
+                    on_event(event)
                 if event.type in RESTING_EVENTS or event.seq == run.last_seq:
                     run = self.run(run_id) if event.seq > run.last_seq else run
                     if run.status not in ("queued", "running") and run.last_seq == event.seq:

@@ -11,8 +11,8 @@ from datamill.errors import DatamillError
 from datamill.models.files import File, Uploaded
 from datamill.transport import Transport
 
-# One request holds its files open, and is sent again whole if it fails.
-REQUEST_FILES = 200
+# One request holds its files open, and is sent again whole if it fails. Reading starts when it ends.
+REQUEST_FILES = 96
 REQUEST_BYTES = 64 << 20
 
 Report = Callable[[int], object]

@@ -1,4 +1,4 @@
-"""What must happen in the same commit as a change, whichever statement makes it."""
+"""Triggers, for what must happen whichever statement makes a change; and the look-up of an API key."""
 
 from alembic import op
 
@@ -29,8 +29,19 @@ TRIGGERS = {
     ),
 }
 
+# It has its caller's rights, so row-level security binds it as it does any request.
+KEY_HOLDER = """
+CREATE FUNCTION key_holder(presented text) RETURNS TABLE (holder uuid, enabled boolean) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('datamill.credential', presented, true);
+    SELECT user_id INTO holder FROM credentials WHERE digest = presented AND kind = 'key';
+    PERFORM set_config('datamill.user_id', coalesce(holder::text, ''), true);
+    RETURN QUERY SELECT id, NOT disabled FROM users WHERE id = holder;
+END $$"""
+
 
 def upgrade() -> None:
+    op.execute(KEY_HOLDER)
     for name, (when, body) in TRIGGERS.items():
         op.execute(f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} END $$")
         op.execute(f"CREATE TRIGGER {name} {when} EXECUTE FUNCTION {name}()")

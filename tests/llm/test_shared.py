@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from fakeredis import FakeRedis
 
 from llm.breaker import Breaker
 from llm.errors import ModelError, RetryLater
@@ -121,3 +122,14 @@ def test_a_dead_redis_is_not_tried_at_every_call(shared, redis_server, caplog, m
     breaker, redis_server.connected = Breaker(shared), False
     assert [breaker.admit("a") for _ in range(5)] == [0] * 5
     assert len(caplog.records) == 1
+
+
+def test_good_news_is_trusted_for_a_while_and_a_workers_own_bad_news_ends_that():
+    server = FakeRedis()
+    mine, theirs = (Breaker(SharedState(server), trust_seconds=60) for _ in range(2))
+    mine.succeeded("model")
+    assert mine.admit("model") == 0
+    theirs.hold("model", 30)
+    assert (mine.admit("model"), theirs.admit("model") > 0) == (0, True)
+    mine.failed("model")
+    assert mine.admit("model") > 0

@@ -145,7 +145,8 @@ def test_a_fault_in_a_phase_fails_the_run_and_tells_the_user_no_secret(service, 
     run = user.wait(user.start("chat", name="a", first="raise"))
     assert run.error.code == "internal_error"
     assert "secret" not in run.model_dump_json()
-    assert "a secret of the server" in service.log("think-1")
+    assert f'"run_id": "{run.id}"' in service.log("think-1")
+    assert "a secret of the server" not in service.log("think-1")
 
 
 def test_one_idempotency_key_makes_one_run(user):

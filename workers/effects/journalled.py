@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from agents import batch, effects
 from agents.effects import Effect, Response, StepFailed
@@ -15,7 +16,7 @@ from config.tracing import span
 from datamill.models.runs import Call
 from llm.messages import Reply
 from sandbox import Cancelled
-from store.encoding import storable
+from store.encoding import encoded
 from workers.effects import batches, extraction, files, memory, model, runs, tools
 from workers.effects.scope import Scope
 
@@ -54,7 +55,7 @@ class Journalled:
             with span(call.effect) as attributes:
                 response = HANDLERS[type(effect)](effect, self._scope)
                 attributes |= _usage_of(response) if isinstance(response, Reply) else {}
-            call.response = storable(response)
+            call.response = from_json(encoded(response))
         except StepFailed as failed:
             call.error = failed.error
             raise
