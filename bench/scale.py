@@ -8,8 +8,11 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime
 from multiprocessing import get_context
+from pathlib import Path
 from random import Random
+from uuid import UUID
 
+import psycopg
 from websockets.asyncio.client import connect
 
 from bench.measuring import own_service, peak_megabytes, seconds
@@ -22,7 +25,7 @@ SUBSCRIBERS = 2000
 STEPS = 10
 
 
-def listen(addresses: list[str], key: str, ready: str) -> list[float]:
+def listen(addresses: list[str], key: str, ready: Path) -> list[float]:
     """Seconds from the start of each commit to its event's arrival, once every socket is open."""
     delays: list[float] = []
 
@@ -40,7 +43,7 @@ def listen(addresses: list[str], key: str, ready: str) -> list[float]:
         }
         sockets = [await connect(address, **options) for address in addresses]
         opened = time.time()
-        open(ready, "w").close()  # noqa: PTH123
+        ready.touch()
         await asyncio.gather(*map(follow, sockets))
 
     opened = 0.0
@@ -56,52 +59,47 @@ def subscribers(runs: int) -> None:
         run_ids = user.start_many("chat", [{"name": "watched", "turns": 6}] * runs)
         addresses = [f"{service.url.replace('http', 'ws')}/api/runs/{each}/ws" for each in run_ids]
         with peak_megabytes(service) as peaks:
-            delays = pool.submit(listen, addresses * (SUBSCRIBERS // runs), user.key, str(ready)).result()
+            delays = pool.submit(listen, addresses * (SUBSCRIBERS // runs), user.key, ready).result()
     cuts = statistics.quantiles(delays, n=100)
     figures = f"{len(delays):,} | {1000 * cuts[49]:.1f} | {1000 * cuts[98]:.1f} | {peaks['web']:.0f}"
     print(f"| {SUBSCRIBERS:,} subscribers to {runs} run(s) | {figures} |", flush=True)
 
 
-def multiply(service: Service, run_id: object, copies: int) -> None:
-    """Copies of a real run, with its steps and events."""
-    service.sql("CREATE TABLE copies AS SELECT uuidv7() AS copy FROM generate_series(1, %s)" % copies)  # noqa: UP031
+def with_history(service: Service, steps: int) -> tuple[User, list[UUID]]:
+    """Copies of a real run, with its steps and events. Gives their owner, and some of them."""
+    user = service.user()
+    run = user.finish(user.start("chat", name="stored", turns=STEPS - 1))
+    service.sql(
+        f"CREATE TABLE copies AS SELECT uuidv7() AS copy FROM generate_series(2, {steps // run.usage.steps})"
+    )
     for table, key in ((tables.runs, "id"), (tables.steps, "run_id"), (tables.events, "run_id")):
-        names = [name for name in table.c.keys() if name not in (key, "idempotency_key")]  # noqa: SIM118
-        listed = ", ".join(f'"{name}"' for name in names)
+        listed = ", ".join(f'"{column.name}"' for column in table.c if column.name != key)
         copying = (
             f"INSERT INTO {table.name} ({key}, {listed}) SELECT copy, {listed} FROM copies, {table.name}"
         )
-        service.sql(f"{copying} WHERE {key} = %s", run_id)
-    for statement in ("DROP TABLE copies", "ANALYZE", "CHECKPOINT"):
-        service.sql(statement)
-
-
-def reading(service: Service, user: User) -> dict[str, float]:
-    run_ids = [row.id for row in service.sql("SELECT id FROM runs ORDER BY random() LIMIT 300")]
-    paths = {"Run list": "/api/runs", "Run": "/api/runs/{}", "Events": "/api/runs/{}/events"}
-    paths |= {"Search": "/api/runs?search=absent", "Inbox": "/api/runs?status=needs_human"}
-    paths |= {"Dashboard": "/api/eval/summary"}
-
-    def median(path: str) -> float:
-        some = run_ids if "{}" in path else run_ids[:40]
-        return statistics.median(
-            seconds(lambda p: user.http.get(p).raise_for_status(), path.format(each)) for each in some
-        )
-
-    return {name: 1000 * median(path) for name, path in paths.items()}
+        service.sql(f"{copying} WHERE {key} = %s", run.id)
+    with psycopg.connect(service.stack.servers["postgres"].admin_url, autocommit=True) as admin:
+        admin.execute("VACUUM ANALYZE")
+    return user, [row.id for row in service.sql("SELECT id FROM runs ORDER BY random() LIMIT 200")]
 
 
 def history() -> None:
-    with own_service() as service:
-        user = service.user()
-        run = user.finish(user.start("chat", name="stored", turns=STEPS - 1))
-        multiply(service, run.id, 10_000 // run.usage.steps)
-        short = reading(service, user)
-        multiply(service, run.id, 990_000 // run.usage.steps)
-        long = reading(service, user)
+    paths = {"Run list": "/api/runs", "Run": "/api/runs/{}", "Events": "/api/runs/{}/events"}
+    paths |= {"Inbox": "/api/runs?status=needs_human", "Dashboard": "/api/eval/summary"}
+    paths |= {"A search that finds nothing": "/api/runs?search=absent"}
     print("\n| Median ms | 10,000 steps stored | 1,000,000 | Ratio |\n|---|---|---|---|")
-    for name, few in short.items():
-        print(f"| {name} | {few:.1f} | {long[name]:.1f} | {long[name] / few:.2f} |")
+
+    def get(user: User, path: str) -> None:
+        user.http.get(path).raise_for_status()
+
+    with own_service() as small, own_service() as large:
+        both = [with_history(small, 10_000), with_history(large, 1_000_000)]
+        for name, path in paths.items():
+            turns = [
+                [seconds(get, user, path.format(ids[turn])) for user, ids in both] for turn in range(100)
+            ]
+            few, many = (1000 * statistics.median(each) for each in zip(*turns, strict=True))
+            print(f"| {name} | {few:.1f} | {many:.1f} | {many / few:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
-from store.encoding import storable
+from store.database import query
+from store.encoding import encoded
 from store.files import Content
 from store.tables import members, readings
 
@@ -82,14 +83,13 @@ class Shelf(NamedTuple):
         connection.execute(unfinished.values(due_at=func.now() + lasting))
 
     def put(self, connection: Connection, done: Mapping[Key, Reading], with_ocr: bool) -> None:
-        for key, reading in done.items():
-            values = {
-                "description": storable(reading.description),
-                "bundle": reading.bundle,
-                "wants_ocr": bool(reading.description["unreadable_pages"]) and not with_ocr,
-                "due_at": None if reading.bundle else func.now() + CRASH,
-            }
-            connection.execute(update(readings).filter_by(**self._asdict(), **key._asdict()).values(values))
+        rows = [
+            key._asdict()
+            | reading._asdict()
+            | {"wants_ocr": bool(reading.description["unreadable_pages"]) and not with_ocr}
+            for key, reading in done.items()
+        ]
+        query(connection, "put_readings", done=encoded(rows).decode(), crash=CRASH, **self._asdict())
 
 
 def forget_wanting_ocr(connection: Connection) -> None:

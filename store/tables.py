@@ -233,6 +233,7 @@ runs = Table(
 
 for _name, _columns, _where in [
     ("roots", ["workspace_id", "id"], "parent_id IS NULL"),
+    ("by_status", ["workspace_id", "status", "id"], "parent_id IS NULL"),
     ("children", ["parent_id", "id"], "parent_id IS NOT NULL"),
     ("queued", ["user_id"], "status = 'queued' AND parent_id IS NULL"),
     ("backlog", ["user_id", "turn", "id"], "schedule = 'backlog'"),

@@ -26,7 +26,8 @@ RENEW_SECONDS = 2
 
 # A bundle gets its name only once it is whole, so after a crash the first one missing is the culprit.
 SCRIPT = """
-import os
+import gc, os
+gc.set_threshold(50_000)
 from documents.reading import read_to
 for number, name in enumerate({names!r}):
     read_to(name, "draft")

@@ -171,6 +171,13 @@ def upgrade() -> None:
         postgresql_where=sa.text("idempotency_key IS NOT NULL"),
     )
     op.create_index(
+        "runs_by_status",
+        "runs",
+        ["workspace_id", "status", "id"],
+        unique=False,
+        postgresql_where=sa.text("parent_id IS NULL"),
+    )
+    op.create_index(
         "runs_children",
         "runs",
         ["parent_id", "id"],
