@@ -103,7 +103,7 @@ def history() -> None:
 
 
 if __name__ == "__main__":
-    print("| Commit to client | Events | p50 ms | p99 ms | Web process, MB |\n|---|---|---|---|---|")
+    history()
+    print("\n| Commit to client | Events | p50 ms | p99 ms | Web process, MB |\n|---|---|---|---|---|")
     subscribers(200)
     subscribers(1)
-    history()

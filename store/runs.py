@@ -6,7 +6,19 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, RowMapping, Select, Text, bindparam, delete, func, insert, select, text
+from sqlalchemy import (
+    Connection,
+    RowMapping,
+    Select,
+    Text,
+    bindparam,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    text,
+)
 
 from datamill.models.base import Page
 from datamill.models.events import RunQueued
@@ -141,7 +153,9 @@ def list_runs(
     search: str | None = None,
 ) -> Page[RunSummary]:
     """A workspace's roots, newest first, or one run's children, in order."""
-    wanted = {name: value for name, value in {"status": status, "kind": kind}.items() if value}
+    wanted: dict[str, Any] = {"kind": kind} if kind else {}
+    if status:  # Written in, so that the plan knows a rare status from a common one.
+        wanted["status"] = literal(status, literal_execute=True)
     listed = select(*runs.c[*_SUMMARY]).filter_by(workspace_id=workspace_id, parent_id=parent_id, **wanted)
     listed = listed.where(*(runs.c.title.icontains(word, autoescape=True) for word in (search or "").split()))
     rows, cursor = page(connection, listed, runs.c.id, window, descending=parent_id is None)

@@ -32,6 +32,7 @@ def save_recipe(connection: Connection, request: SaveRecipe) -> Recipe:
         guidelines=run.input.get("guidelines"),
         code=result.code,
         inputs=shapes.inputs_of(result.code, described),
+        result_type=result.declared.type if result.declared else "",
         result_was_blank=shapes.is_blank(result.declared),
     )
     body = procedure.model_dump(exclude={"name"}) | {"run_id": str(run.id)}

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from agents.effects import Effect
 from datamill.models.memories import FactText, Memory
@@ -31,11 +31,9 @@ class Recalled(BaseModel):
 
 
 class Recall(Effect[Recalled]):
-    """`facts` and `episodes` say how many of each are wanted at most."""
+    """The facts that bear on a query or on the run's files, and past runs like it."""
 
     query: str
-    facts: int = Field(default=8, ge=0, le=50)
-    episodes: int = Field(default=3, ge=0, le=50)
 
 
 class Remember(Effect[Recollection]):

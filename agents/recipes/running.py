@@ -1,6 +1,7 @@
 """Running a recipe: choosing the file for each input, and giving no result unless they all fit."""
 
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 
 from pydantic import BaseModel
 
@@ -40,8 +41,10 @@ def run(recipe: Procedure, chosen: dict[str, str], ports: Ports) -> RecipeResult
     result = ports.perform(RunScript(code=recipe.code, names=bound.names))
     if any(each.series for each in recipe.inputs):
         bound = ports.perform(BindRecipe(inputs=recipe.inputs, chosen=chosen, read=result.files_read))
-        if bound.mismatches:
-            return about.model_copy(update={"mismatches": bound.mismatches})
+    if result.declared and result.declared.type != recipe.result_type:
+        bound.mismatches.append(f"The result is {result.declared.type}, and was {recipe.result_type}.")
+    if bound.mismatches:
+        return about.model_copy(update={"mismatches": bound.mismatches})
     ports.emit(script_finished(result))
     if not result.error and shapes.is_blank(result.declared) and not recipe.result_was_blank:
         bound.anomalies.append("The result is empty or zero. The script may filter by an earlier period.")
@@ -59,14 +62,24 @@ def bind(request: BindRecipe, files: Mapping[str, Description]) -> Binding:
         if name and not faults:
             bound.names[shape.name] = name
             pairs.append((shape, name))
+    others = [name for name in files if name not in {*bound.names, *bound.names.values()}]
     if series:
-        others = [name for name in files if name not in {*bound.names, *bound.names.values()}]
-        if request.read is not None:
-            read = [name for name in others if name in request.read]
-            pairs += [(min(series, key=lambda each: _distance(each, name, files)), name) for name in read]
-            bound.mismatches += _series_faults(series, pairs, files)
         bound.names |= {name: name for name in others}
-    bound.anomalies = [gap for shape, name in pairs for gap in shapes.new_gaps(shape, name, files[name])]
+        if request.read is None:
+            return bound
+        found = [(_nearest(series, name, files), name) for name in others if name in request.read]
+        bound.mismatches += _series_faults(series, found, files)
+        pairs, others = pairs + found, [name for name in others if name not in request.read]
+    # One that is left over may be this month's file, passed over for another because it does not fit.
+    guessed = {shape.format for shape in request.inputs if shape.name not in request.chosen}
+    left = [name for name in others if files[name].format in guessed or files[name].error]
+    if left and guessed and not bound.mismatches:
+        told = (
+            f"The recipe would leave out {', '.join(left[:5])}. Give it only its own files, or use `inputs`."
+        )
+        shape = _nearest(request.inputs, left[0], files)
+        bound.mismatches = [told, *shapes.mismatches(shape, left[0], files[left[0]])]
+    bound.anomalies = [each for shape, name in pairs for each in shapes.anomalies(shape, name, files[name])]
     del bound.mismatches[MOST_FAULTS:], bound.anomalies[MOST_FAULTS:]
     return bound
 
@@ -74,18 +87,14 @@ def bind(request: BindRecipe, files: Mapping[str, Description]) -> Binding:
 def _choose(
     shape: InputShape, chosen: str | None, free: list[str], files: Mapping[str, Description]
 ) -> tuple[str | None, list[str]]:
-    if chosen:
-        return chosen, shapes.mismatches(shape, chosen, files[chosen]) if chosen in files else [
-            f"The run has no file {chosen}."
-        ]
+    if chosen and chosen not in files:
+        return None, [f"The run has no file {chosen}."]
     fitting = [name for name in free if not _distance(shape, name, files)]
     # Last month's file must not win by its name while this month's lies beside it.
-    candidates = [shape.name] * (shape.name in files) + fitting
+    candidates = [chosen] if chosen else [shape.name] * (shape.name in files) + fitting
     if len(candidates) > 1:
         listed = ", ".join(candidates[:5])
-        return None, [
-            f"Several files could stand for {shape.name}: {listed}. Give one, or name it in `inputs`."
-        ]
+        return None, [f"Several files could stand for {shape.name}: {listed}. Give one, or use `inputs`."]
     if not (name := min(candidates or free, key=lambda each: _distance(shape, each, files), default=None)):
         return None, [f"No file is left to stand for {shape.name}."]
     return name, shapes.mismatches(shape, name, files[name])
@@ -96,10 +105,19 @@ def _distance(shape: InputShape, name: str, files: Mapping[str, Description]) ->
     return len(shapes.mismatches(shape, name, files[name])) + 1000 * other_format
 
 
+def _nearest(inputs: list[InputShape], name: str, files: Mapping[str, Description]) -> InputShape:
+    """By name first, as a pattern picks them. A file that has lost a column might fit another input."""
+    return max(
+        inputs,
+        key=lambda each: (SequenceMatcher(None, each.name, name).ratio(), -_distance(each, name, files)),
+    )
+
+
 def _series_faults(
-    series: list[InputShape], pairs: list[tuple[InputShape, str]], files: Mapping[str, Description]
+    series: list[InputShape], found: list[tuple[InputShape, str]], files: Mapping[str, Description]
 ) -> Iterator[str]:
-    for shape, name in pairs:
+    for shape, name in found:
         yield from shapes.mismatches(shape, name, files[name])
-    if not any(shape.series for shape, _ in pairs):
-        yield f"The script looks for files named like {series[0].name}, and found none."
+    for shape in series:
+        if not any(each is shape for each, _ in found):
+            yield f"The script looks for files named like {shape.name}, and found none."

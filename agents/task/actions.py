@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agents.analysis.answers import items_of
 from agents.clipping import as_json, clip
 from agents.effects import ReadRun
 from agents.machine import Child, Ports
@@ -9,8 +10,8 @@ from agents.roles import inside
 from agents.task import graph
 from agents.task.state import MOST_ATTEMPTS, PASSING_FAULTS, Grant, Task
 from agents.tools.call import TOOL_CALL
-from agents.tools.registry import registry
-from datamill.models.results import Artifact
+from agents.tools.registry import BadArguments, registry
+from datamill.models.results import Artifact, Declared
 from datamill.models.runs import Budget, Run, RunError
 from datamill.models.tasks import Action, ToolEnded, ToolRefused
 
@@ -29,7 +30,12 @@ def arguments_of(state: Task, action: Action, ports: Ports) -> dict[str, Any]:
     def result_of(node_id: str) -> Any:
         run_id = state.by_id[node_id].run_id
         assert run_id, "a node is ready only when those before it have succeeded"
-        return ports.perform(ReadRun(run_id=run_id)).result
+        result = ports.perform(ReadRun(run_id=run_id)).result or {}
+        if (result.get("declared") or {}).get("truncated"):
+            raise BadArguments(
+                f"The result of {node_id} was too large to keep whole. Do both parts in one script."
+            )
+        return result
 
     if not action.node.tool:
         return {}
@@ -89,11 +95,16 @@ def to_retry(state: Task) -> list[Action]:
 
 
 def _anomalies(result: dict[str, Any]) -> list[str]:
-    declared, lists = result.get("declared", ""), [each for each in result.values() if isinstance(each, list)]
+    scripted, lists = "files_read" in result, [each for each in result.values() if isinstance(each, list)]
+    declared = Declared(**result["declared"]) if scripted and result.get("declared") else None
     found = {
         "Its answer is not verified.": result.get("verified") is False,
-        "The script declared no result and printed nothing.": declared is None and not result.get("stdout"),
-        "The result is empty or NaN.": isinstance(declared, dict) and declared.get("value") in (None, [], ""),
+        "The script declared no result and printed nothing.": scripted
+        and not (declared or result.get("stdout")),
+        "The result is empty or NaN.": bool(
+            declared and all(each in (None, "") for each in items_of(declared))
+        ),
+        "The result was too large, and is cut short.": bool(declared and declared.truncated),
         "The script read no file.": result.get("files_read") == [],
         "It found nothing.": len(lists) == len(result) and not any(lists),
     }

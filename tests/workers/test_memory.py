@@ -76,10 +76,14 @@ def test_a_script_is_forgotten_with_its_file(user, sales, first):
 
 def test_a_task_recalls_facts_and_past_runs(user, model, first):
     user.remember("Sales exclude tax.")
+    user.remember("Region codes follow the old map.")
     model.respond = Team(plan(call("past", "recall", query="total sales amount")))
     run = user.finish(user.task("Look back.", CRITERIA, scopes=["memory:read"]))
     recalled = json.loads(run.result["actions"][0]["output"])
-    assert [each["text"] for each in recalled["facts"]] == ["Sales exclude tax."]
+    assert {each["text"] for each in recalled["facts"]} == {
+        "Sales exclude tax.",
+        "Region codes follow the old map.",
+    }
     assert [(each["run_id"], each["outcome"]) for each in recalled["episodes"]] == [(str(first.id), "300")]
 
 

@@ -237,3 +237,18 @@ def test_the_commands(user, model, sales, tmp_path):
     assert ran.returncode == 0, ran.stderr
     assert "It is 300.\n\nMet: It gives the total." in ran.stdout
     assert "outbox:write" in command("tools", **server).stdout
+
+
+def test_a_result_that_was_cut_short_is_not_passed_on(user, model):
+    adding = call(
+        "sum",
+        "run_python",
+        code="result = sum(inputs['all'])",
+        inputs={"all": {"$from": "many/declared/value"}},
+    )
+    model.respond = team = Team(
+        plan(call("many", "run_python", code="result = list(range(400_000))"), adding)
+    )
+    run = user.finish(user.task("Add up.", CRITERIA, scopes=["code:run"]))
+    assert outcomes(run) == {"many": "succeeded", "sum": "bad_arguments"}
+    assert "many: The result was too large" in team.prompts("critic")[0]

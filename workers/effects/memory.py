@@ -24,7 +24,7 @@ from workers import inputs
 from workers.effects.files import embedding_for, sources_in
 from workers.effects.scope import Scope
 
-FACTS, SCRIPTS = 12, 2
+FACTS, SCRIPTS, EPISODES = 12, 2, 3
 OUTCOME_CHARACTERS = 400
 MOST_NAMES = 20
 
@@ -33,8 +33,9 @@ def recall(effect: Recall, scope: Scope) -> Recalled:
     call, needles = scope.services.database.call, relevance.needles(effect.query)
     titles = call(memories.likely_runs, scope.run.workspace_id, needles)
     ids, alike = list(titles), relevance.similar(effect.query, list(titles.values()), embedding_for(scope))
-    past = call(runs.find_runs, [ids[position] for position in alike[: effect.episodes]])
-    facts = [Recollection(**dict(fact)) for fact in _facts(effect.query, [], scope)[: effect.facts]]
+    past = call(runs.find_runs, [ids[position] for position in alike[:EPISODES]])
+    names = shapes.names_in({source.name: source.description for source in sources_in(scope)})
+    facts = [Recollection(**dict(fact)) for fact in _facts(effect.query, names, scope)[:FACTS]]
     return Recalled(facts=facts, episodes=list(map(_episode, past)))
 
 

@@ -94,7 +94,9 @@ def _result(tool: Tool, call: Future[Any]) -> BaseModel:
             )
     try:
         given = call.result()
-        return tool.result.model_validate(dict(given) if isinstance(given, BaseModel) else given)
+        return tool.result.model_validate(
+            dict(given) if isinstance(given, BaseModel) else given, by_name=True
+        )
     except ValidationError as invalid:
         raise StepFailed(
             "bad_result", f"{tool.name} gave a result that breaks its schema. {faults(invalid)}"

@@ -26,6 +26,8 @@ class TableShape(Resource):
     columns: dict[str, str] = Field(description="The type of each column that the script relies on.")
     with_gaps: list[str] = Field(description="Those of them that had empty cells.")
     exact: bool = Field(description="The script may use columns without naming them, so none may change.")
+    figures: list[str] = Field(description="Every column of numbers, since any might be added up unnamed.")
+    set_apart: str | None = Field(description="Its title, notes and totals, if the script reads it raw.")
 
 
 class InputShape(Resource):
@@ -43,6 +45,7 @@ class Procedure(Resource):
     guidelines: str | None
     code: str
     inputs: list[InputShape]
+    result_type: str
     result_was_blank: bool
 
 
