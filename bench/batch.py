@@ -71,7 +71,7 @@ def parsing(folder: Path, rounds: int) -> None:
 
 
 def growth(folder: Path, usual: int) -> None:
-    print("\n| Extract, instant model | ms a file | Peak MB: compute, think, web |\n|---|---|---|")
+    print("\n| Extract | ms a file | Peak MB: compute, think, web | Kept a file |\n|---|---|---|---|")
     for count in (usual, 10 * usual):
         right = invoices(folder, count)
         with own_service() as service, peak_megabytes(service) as peaks:
@@ -81,8 +81,15 @@ def growth(folder: Path, usual: int) -> None:
             user.export(run.id, folder / "invoices.xlsx")
             taken = time.perf_counter() - started
             check(user, run, right)
+            kept = _kept(service, count)
         memory = ", ".join(f"{peak:.0f}" for peak in peaks.values())
-        print(f"| {count:,} files | {1000 * taken / count:.1f} | {memory} |", flush=True)
+        print(f"| {count:,} files | {1000 * taken / count:.1f} | {memory} | {kept} |", flush=True)
+
+
+def _kept(service: Service, count: int) -> str:
+    tables = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+    ((rows, blobs),) = service.sql(f"SELECT ({tables}) AS rows, (SELECT sum(size) FROM blobs) AS blobs")
+    return f"{rows / count / 1000:.0f} kB in Postgres, {blobs / count / 1000:.0f} kB of blobs"
 
 
 def _read_beforehand(service: Service, right: dict[Path, dict]) -> User:
