@@ -2,49 +2,57 @@
 
 import fcntl
 import json
+import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from uuid import UUID
 
 from cli.embedded.lock import HomeInUse, lock, private_folder
+from cli.environment import given_home, given_settings
 from cli.owner import ADDRESS_FILE, KEY_FILE
-from cli.terminal import busy, note
+from cli.terminal import note
 from config.errors import SetupError
-from config.settings import Settings, load_settings
 from datamill.client import Client
+
+if TYPE_CHECKING:
+    from config.settings import Settings
 
 
 @contextmanager
 def connected(
-    workspace: UUID | None = None,
-    *,
-    needs_model: bool = False,
-    lasting: bool = False,
-    settings: Settings | None = None,
-    environment: Mapping[str, str] | None = None,
+    workspace: UUID | None = None, *, needs_model: bool = False, lasting: bool = False
 ) -> Iterator[Client]:
     """`lasting` says that the server must outlive the command."""
-    settings = settings or load_settings()
-    token = settings.token and settings.token.get_secret_value()
-    if settings.url:
-        if not token:
-            raise SetupError("DATAMILL_URL is set, so set DATAMILL_TOKEN to an API key of that server.")
-        with Client(settings.url, token, workspace) as client:
-            yield client
-        return
-    with (private_folder(settings.home) / "clients.lock").open("w") as clients, ExitStack() as held:
+    url, token = map(given_settings().get, ("DATAMILL_URL", "DATAMILL_TOKEN"))
+    if url and not token:
+        raise SetupError("DATAMILL_URL is set, so set DATAMILL_TOKEN to an API key of that server.")
+    with ExitStack() as held:
+        if not url:
+            url = held.enter_context(_local_server(home := given_home(), needs_model, lasting))
+            token = token or (home / KEY_FILE).read_text()
+        yield held.enter_context(Client(url, token, workspace))
+
+
+@contextmanager
+def _local_server(home: Path, needs_model: bool, lasting: bool) -> Iterator[str]:
+    with (private_folder(home) / "clients.lock").open("w") as clients, ExitStack() as held:
         fcntl.flock(clients, fcntl.LOCK_SH)
-        if not (url := _join_or_lock(settings.home, held)):
-            if lasting:
-                raise SetupError("--detach needs a server that keeps running. Start one with `datamill up`.")
-            if needs_model and (problem := settings.model_problem()):
-                raise SetupError(problem)
-            url = held.enter_context(_own_stack(settings, environment, clients))
-        with Client(url, token or (settings.home / KEY_FILE).read_text(), workspace) as client:
-            yield client
+        if url := _join_or_lock(home, held):
+            yield url
+            return
+        if lasting:
+            raise SetupError("--detach needs a server that keeps running. Start one with `datamill up`.")
+        from cli.stack import for_one_command
+        from config.settings import load_settings
+
+        settings = load_settings()
+        if needs_model and (problem := settings.model_problem()):
+            raise SetupError(problem)
+        with for_one_command(settings) as stack, _outlasting_others(clients):
+            yield stack.url
 
 
 def running_at(home: Path) -> str | None:
@@ -75,37 +83,21 @@ def _address(home: Path) -> str | None:
 
 
 @contextmanager
-def _own_stack(settings: Settings, environment: Mapping[str, str] | None, clients: IO[str]) -> Iterator[str]:
-    from cli.embedded.programs import install
-    from cli.stack import Stack, check_supported
-
-    check_supported()
-    if not (settings.database_url and settings.redis_url):
-        install()
-    with ExitStack() as running:
-        with busy("Starting Datamill for this command (`datamill up` keeps it running)"):
-            stack = running.enter_context(Stack(settings, environment=environment).supervised())
-        try:
-            yield stack.url
-        except KeyboardInterrupt:
-            raise
-        except BaseException:
-            _outlast_others(clients)
-            raise
-        _outlast_others(clients)
-
-
-def _outlast_others(clients: IO[str]) -> None:
+def _outlasting_others(clients: IO[str]) -> Iterator[None]:
     """Other commands may have joined this stack. Newcomers now wait, and then start their own."""
     try:
-        fcntl.flock(clients, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        note("Waiting for the other commands that are using this Datamill.")
-        fcntl.flock(clients, fcntl.LOCK_EX)
+        yield
+    finally:
+        if not isinstance(sys.exception(), KeyboardInterrupt):
+            try:
+                fcntl.flock(clients, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                note("Waiting for the other commands that are using this Datamill.")
+                fcntl.flock(clients, fcntl.LOCK_EX)
 
 
 @contextmanager
-def database_url(settings: Settings, *, check: bool = True) -> Iterator[str]:
+def database_url(settings: "Settings", *, check: bool = True) -> Iterator[str]:
     """For commands that need only Postgres."""
     from cli.embedded.servers import Postgres
     from store.database import WorkerDatabase

@@ -1,5 +1,7 @@
 """The `datamill` command. Commands import what they need when they run, so that it starts quickly."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -54,6 +56,9 @@ for module in iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, and looking for some at the start and the end takes 50 ms.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Each ends a command as Ctrl-C does, so that whatever it started is stopped in order.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

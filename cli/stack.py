@@ -12,20 +12,20 @@ from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 from cli.embedded.errors import EmbeddedError
 from cli.embedded.process import Child
+from cli.embedded.programs import install
 from cli.embedded.servers import Postgres, Redis
+from cli.environment import SETTING_PREFIXES, given_settings
 from cli.owner import ADDRESS_FILE, owner_key, secret_key, write_privately
 from cli.ports import HOST, reserved_port
+from cli.terminal import busy
 from config.errors import SetupError
 from config.settings import Settings
 from sandbox.support import problem
 
 log = logging.getLogger(__name__)
 
-SETTING_PREFIXES = ("DATAMILL_", "ANTHROPIC_", "OPENAI_")
 START_SECONDS = 180
 STOP_SECONDS = 10
 
@@ -34,11 +34,6 @@ def check_supported() -> None:
     """Before anything is downloaded or started."""
     if unsupported := problem():
         raise SetupError(unsupported)
-
-
-def _given_settings() -> dict[str, str]:
-    given = [*dotenv_values(".env").items(), *os.environ.items()]
-    return {name: value for name, value in given if value and name.startswith(SETTING_PREFIXES)}
 
 
 class Stack:
@@ -55,7 +50,7 @@ class Stack:
     ) -> None:
         self.settings, self._port, self._workers, self._quiet = settings, port, workers, quiet
         others = {name: value for name, value in os.environ.items() if not name.startswith(SETTING_PREFIXES)}
-        given = _given_settings() if environment is None else environment
+        given = given_settings() if environment is None else environment
         self.environment = {**others, **given, "DATAMILL_HOME": str(settings.home)}
         self.servers: dict[str, Postgres | Redis] = {}
         self.processes: dict[str, Child] = {}
@@ -169,3 +164,14 @@ class Stack:
                     )
                     with suppress(EmbeddedError):
                         start()
+
+
+@contextmanager
+def for_one_command(settings: Settings, environment: Mapping[str, str] | None = None) -> Iterator[Stack]:
+    check_supported()
+    if not (settings.database_url and settings.redis_url):
+        install()  # Before the spinner, since a download shows its own progress.
+    with ExitStack() as running:
+        with busy("Starting Datamill for this command (`datamill up` keeps it running)"):
+            stack = running.enter_context(Stack(settings, environment=environment).supervised())
+        yield stack

@@ -11,9 +11,10 @@ from pathlib import Path
 from cli.commands.options import see_through
 from cli.connection import connected
 from cli.demo.playback import playback
-from cli.embedded.lock import private_folder
+from cli.embedded.lock import lock, private_folder
 from cli.progress import upload
 from cli.report import OUTPUT_FOLDER
+from cli.stack import for_one_command
 from cli.terminal import note, say
 from config.settings import Settings, load_settings
 from datamill.client import Client
@@ -39,7 +40,7 @@ def show() -> None:
             "yellow",
         )
     try:
-        with _live(settings) if live else _recorded(settings) as client:
+        with _live() if live else _recorded(settings) as client:
             run = client.ask(QUESTION, upload(client, FILES), memory=False)
             see_through(client, run, as_json=False, out=OUTPUT_FOLDER / "demo", detach=False)
     except SystemExit:
@@ -48,9 +49,9 @@ def show() -> None:
 
 
 @contextmanager
-def _live(settings: Settings) -> Iterator[Client]:
+def _live() -> Iterator[Client]:
     """In a workspace of its own, so that the examples never get into the user's own questions."""
-    with connected(needs_model=True, settings=settings) as client:
+    with connected(needs_model=True) as client:
         earlier = next((each for each in client.workspaces() if each.name == "Demo"), None)
         client.workspace_id = (earlier or client.create_workspace("Demo")).id
         yield client
@@ -62,7 +63,9 @@ def _recorded(settings: Settings) -> Iterator[Client]:
     with (
         tempfile.TemporaryDirectory(prefix="demo-", dir=private_folder(settings.home)) as home,
         playback() as variables,
-        connected(settings=Settings.model_construct(home=Path(home)), environment=variables) as client,
+        lock(Path(home)),
+        for_one_command(Settings.model_construct(home=Path(home)), variables) as stack,
+        Client(stack.url, stack.token) as client,
     ):
         yield client
 

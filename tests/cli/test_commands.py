@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from cli.environment import given_home
+from config.settings import Settings
 from tests.kit.analyst import LOAD, SALES, TOTAL, Analyst, code, final, verdict
 from tests.kit.model_server import Delay
 from tests.kit.stack import COMMAND, clean_environment, command
@@ -89,7 +91,7 @@ def test_describe_prints_a_description_or_a_table_that_a_spreadsheet_would_not_r
     ("arguments", "options", "said"),
     [
         (["runs"], {"DATAMILL_TOKEN": "dmk_wrong"}, "not valid"),
-        (["runs"], {"DATAMILL_MAX_ROUNDS": "many"}, "DATAMILL_MAX_ROUNDS"),
+        (["token"], {"DATAMILL_MAX_ROUNDS": "many"}, "DATAMILL_MAX_ROUNDS"),
         (["ask", "Why?", "--max-rounds", "0"], {}, "max_rounds"),
         (["ask", "Why?", "missing.csv"], {}, "missing.csv"),
     ],
@@ -117,3 +119,21 @@ def test_the_operator_adds_keys_and_disables_an_account(service, user, datamill)
 def test_neither_the_web_process_nor_a_client_command_imports_pandas():
     check = "import sys, app.server, cli.main, cli.demo.showing; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("variables", "written"),
+    [
+        ({}, ""),
+        ({"XDG_DATA_HOME": "/data"}, ""),
+        ({"DATAMILL_HOME": ""}, "datamill_home=~/mill"),
+        ({"DATAMILL_HOME": "near"}, "DATAMILL_HOME=/far"),
+    ],
+)
+def test_a_client_command_looks_in_the_home_that_the_server_uses(monkeypatch, tmp_path, variables, written):
+    (tmp_path / ".env").write_text(written)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DATAMILL_HOME", raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert given_home() == Settings().home
