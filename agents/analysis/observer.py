@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from agents.analysis.answers import items_of
 from agents.analysis.literals import result_is_typed_in
 from agents.analysis.state import Attempt
+from agents.declared import items_of
 
 
 class Anomaly(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from agents.analysis.answers import items_of
+from agents.declared import items_of
 from datamill.models.recipes import InputShape, TableShape
 from datamill.models.results import Declared
 from documents.models import Description, Table

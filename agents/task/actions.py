@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agents.analysis.answers import items_of
 from agents.clipping import as_json, clip
+from agents.declared import items_of
 from agents.effects import ReadRun
 from agents.machine import Child, Ports
 from agents.roles import inside

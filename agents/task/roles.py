@@ -1,10 +1,9 @@
 """The planner, the writer and the critic: what each is asked, and what is taken from its reply."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
-from agents.analysis import figures
+from agents import figures
 from agents.effects import AskModel
 from agents.machine import Ports
 from agents.roles import Malformed, Parsed, consult, tag, templates, text
@@ -51,8 +50,9 @@ def unsupported(state: Task, ports: Ports) -> list[str]:
     if not (evidence := [action.output or "" for action in state.having("succeeded")]):
         return []
     given = [state.objective, *state.criteria, *ports.guidance, *(fact.text for fact in state.recalled.facts)]
-    claims = re.sub(r"(?m)^[\s#]*[0-9]{1,2}[.)]\s|`[^`\n]*[A-Za-z][^`\n]*`", "", state.output or "")
-    return figures.unsupported(claims, [*given, *(each.replace("\\n", "\n") for each in evidence)])
+    sources = [*given, *(each.replace("\\n", "\n") for each in evidence)]
+    calls = [str(value) for action in state.actions for value in action.node.arguments.values()]
+    return figures.unsupported(state.output or "", sources, calls)
 
 
 def _ask(role: str, state: Task, ports: Ports, parse: Callable[[str], Parsed]) -> Parsed:

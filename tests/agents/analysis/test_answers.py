@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.analysis.answers import agrees, asked_decimals, written
-from agents.analysis.figures import unsupported
+from agents.analysis.answers import agrees, asked_decimals
+from agents.declared import written
 from datamill.models.results import Declared
 
 TABLE = {"columns": ["region", "total"], "rows": [["North", 219.75], ["South", -80.25]]}
@@ -22,7 +22,10 @@ def declared(value):
         ("13.1628", 13.162794, "Round to 4 decimal places"),
         ("0.52", 0.52004, "to three decimals"),
         ("52.3%", 0.52312, ""),
-        ("52.3%", 52.312, ""),
+        ("52.3%", 52.312, "What percentage?"),
+        ("52%", 0.52312, "to the nearest percent"),
+        ("–12.5", -12.5, ""),
+        ("共300元", 300, ""),
         ("0.67", 2 / 3, ""),
         ("-€12.50", -12.5, ""),
         ("EUR 0.120132", 0.1201317, "6 decimals"),
@@ -56,6 +59,12 @@ def test_an_answer_that_says_what_was_declared_agrees(answer, value, wishes):
         ("0", 0.4, ""),
         ("0.00", 0.004, ""),
         ("2.1 million", 2111635, ""),
+        ("2 million", 2411635.2, "to the nearest dollar"),
+        ("300 million", 300, ""),
+        ("0.52%", 0.523, "What share?"),
+        ("0", 0.37, "What is the margin of the company as a whole?"),
+        ("–12.5", 12.5, ""),
+        ("A-", "A", ""),
         ("12.5", -12.5, ""),
         ("-12.5", 12.5, ""),
         ("523", 0.523, ""),
@@ -84,6 +93,8 @@ def test_an_answer_that_says_something_else_does_not(answer, value, wishes):
         ("What is the top 3?", None),
         ("Which are the top 3 places by revenue?", None),
         ("to the nearest cent", 2),
+        ("as a whole number", 0),
+        ("to the nearest whole unit", 0),
         ("rounded to 2 dp", 2),
         ("Round to 4 places", 4),
         ("Give 2 decimals.\nNo: as an integer.", 0),
@@ -113,14 +124,6 @@ def test_the_declared_result_is_written_as_asked():
     assert written(declared(TABLE), None).splitlines()[2] == "| North | 219.75 |"
 
 
-@pytest.mark.parametrize(
-    ("explanation", "invented"),
-    [
-        ("Revenue fell 12.3% to $1.2 million in Q3 of 2023-2024.", []),
-        ("That is 1,234,568, over 41 rows.", []),
-        ("Revenue fell 12.4% over 42 rows.", ["12.4%", "42"]),
-        ("It came to EUR999 or 1.3m.", ["999", "1.3m"]),
-    ],
-)
-def test_figures_in_an_explanation_must_be_roundings_of_printed_ones(explanation, invented):
-    assert unsupported(explanation, ["2023 to 2024", "change -0.12345\ntotal 1234567.8\nrows 41"]) == invented
+def test_a_precision_meant_for_one_column_does_not_round_another_away():
+    table = declared({"columns": ["margin", "revenue"], "rows": [[0.37, 1200.0]]})
+    assert written(table, 0).splitlines()[2] == "| 0.37 | 1200 |"
