@@ -160,7 +160,7 @@ class Checker:
                 else "It has no quote."
             )
             return _doubted(Node(value=value, evidence=Evidence(support="none")), "unsupported", cause)
-        if support.is_judgement(value, field.is_choice, found):
+        if support.is_judgement(value, field.choices, found):
             return self._placed(value, found, support.Reading(*found.stretches[0], inferred=True))
         readings = list(support.readings(value, found, self._conventions, citation.values))
         labelled = [

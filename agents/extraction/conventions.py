@@ -1,12 +1,13 @@
 """What a document's ambiguous figures, dates and currency signs mean: by itself first, then by locale."""
 
 import re
+from functools import lru_cache
 
+from babel import Locale, UnknownLocaleError
 from babel.numbers import get_decimal_symbol, get_territory_currencies
 from pydantic import BaseModel
 
 from agents.extraction import currencies, dates, figures
-from agents.extraction.schemas import locale_named
 
 MAJORITY = 4  # A time such as 10.30 does not unsettle a page of amounts with commas.
 
@@ -56,6 +57,14 @@ class Conventions(BaseModel):
             return None
         pattern = locale_named(self.locale).date_formats["short"].pattern
         return "".join(dict.fromkeys(re.findall("[dmy]", pattern.lower())))
+
+
+@lru_cache(maxsize=256)
+def locale_named(name: str) -> Locale:
+    try:
+        return Locale.parse(name.replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        raise ValueError(f"The locale {name[:50]!r} is unknown. Name one like en_US or de-DE.") from None
 
 
 def _only(choices: list[str]) -> str | None:

@@ -10,6 +10,7 @@ from babel.numbers import get_currency_name, get_currency_symbol, get_territory_
 
 # Signs that several currencies use, with the one that each stands for where nothing says otherwise.
 SHARED = {"$": "USD", "£": "GBP", "¥": "JPY", "￥": "JPY", "kr": None, "rs": None}
+DOLLARS = {code[:2]: code for code in ("USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN")}
 CODE = re.compile(r"(?<![^\W\d])[A-Z]{3}(?![^\W\d])")
 MOST_HOMES = 3
 
@@ -26,6 +27,12 @@ def codes() -> dict[str, list[str]]:
 
 def codes_in(text: str) -> list[str]:
     return sorted(codes().keys() & CODE.findall(text))
+
+
+def dollar_named(sign: re.Match[str]) -> str | None:
+    """By the country that stands apart before its sign, as in `CA $`."""
+    country = re.search(r"\b([A-Z]{2}) \$$", sign.string[max(sign.start() - 4, 0) : sign.end()])
+    return DOLLARS.get(country[1]) if country else None
 
 
 @cache

@@ -23,7 +23,7 @@ PLAIN = [
     for pattern in (
         rf"{START}(?P<y>\d{{4}}) ?[./年년-] ?(?P<m>\d\d?) ?[./月월-] ?(?P<d>\d\d?){END}",
         r"(?<!\d)(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)(?!\d)",
-        rf"(?<!\d){DAY}{GAP}(?:(?:day )?of |de )?(?P<name>{NAME}){GAP}(?:del? )?{YEAR}",
+        rf"(?<!\d){DAY}{GAP}(?:(?:day )?of |de |d['’])?(?P<name>{NAME}){GAP}(?:del? )?{YEAR}",
         rf"(?<![^\W\d_])(?P<name>{NAME}){GAP}{DAY}(?!\d){GAP}{YEAR}",
         rf"(?<!\d)(?P<y>\d{{4}}){GAP}(?P<name>{NAME}){GAP}{DAY}(?!\d)",
     )

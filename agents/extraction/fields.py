@@ -12,8 +12,7 @@ class Field:
     """One that the schema lets be null is never `required`."""
 
     types: set[str] = field(default_factory=set)
-    format: str | None = None
-    is_choice: bool = False
+    choices: list[Any] = field(default_factory=list)  # Those of any branch, so others may fit too.
     required: bool = False
     has_more: bool = False  # Fields that the schema does not name.
     properties: dict[str, "Field"] = field(default_factory=dict)
@@ -26,8 +25,7 @@ class Field:
         branches = list(_branches(given, ("allOf", "anyOf", "oneOf", "then", "else")))
         made = cls(
             types={name for each in branches for name in _types(each)},
-            format=next((each["format"] for each in branches if "format" in each), None),
-            is_choice=any("enum" in each or "const" in each for each in branches),
+            choices=[choice for each in branches for choice in _choices(each)],
             has_more=any(each.get("additionalProperties") for each in branches),
         )
         required = {name for each in _branches(given, ("allOf",)) for name in _listed(each.get("required"))}
@@ -73,6 +71,10 @@ def _branches(schemas: Iterable[Any], keys: tuple[str, ...]) -> Iterator[dict[st
         if isinstance(schema, dict):
             yield schema
             yield from _branches((each for key in keys for each in _listed(schema.get(key))), keys)
+
+
+def _choices(schema: dict[str, Any]) -> list[Any]:
+    return [schema["const"]] if "const" in schema else schema.get("enum", [])
 
 
 def _types(schema: dict[str, Any]) -> list[str]:

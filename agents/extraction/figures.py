@@ -24,6 +24,13 @@ CLOSED = re.compile(r"(?: ?(?:[A-Z]{3}|[^\w\s%]))?\)")
 CREDIT = re.compile(r" ?(?:CR|DR|Cr|Dr|S|H)\b")
 CODE_BEFORE = re.compile(r"(?:[A-Za-z][-_/]?|\d[/:-]|\^)$")
 UNIT_BEFORE = re.compile(r"(?:\b[A-Z]{3}-?|\b(?:x|R|Rs|Rp|RM|kr))$")
+SCALES = {
+    "%": Decimal("0.01"),
+    "thousand": Decimal(1000),
+    "million": Decimal(10**6),
+    "billion": Decimal(10**9),
+}
+SCALE = re.compile(r"\s?(%|(?:thousand|[mb]illion)\b)")
 MOST_DIGITS = 40
 
 
@@ -39,24 +46,29 @@ def readings(figure: str) -> dict[str, Decimal]:
 
 
 def factors(figure: re.Match[str]) -> set[Decimal]:
-    """What its surroundings let it be multiplied by: a sign, and a hundredth. Nothing in a code."""
-    text, start, end = figure.string, figure.start(), figure.end()
-    before, after = text[max(start - 12, 0) : start].rpartition("\n")[2], text[end : end + 8]
+    """What its surroundings let it be multiplied by: a sign, and a scale. Nothing in a code."""
+    before, after = _surroundings(figure)
     is_year = re.fullmatch(r"(19|20)\d\d", figure[0])
     in_code = (CODE_BEFORE.search(before) and not UNIT_BEFORE.search(before)) or re.match(r"[/:-]\d", after)
     if in_code and not is_year and figure[0].isdecimal():
         return set()
-    scales = [Decimal(1), Decimal("0.01")] if re.match(r"\s?%", after) else [Decimal(1)]
-    return {sign * scale for sign in _signs(before, after) for scale in scales}
+    scales = [Decimal(1), SCALES[named[1]]] if (named := SCALE.match(after)) else [Decimal(1)]
+    return {sign * scale for sign in signs(figure) for scale in scales}
 
 
-def _signs(before: str, after: str) -> tuple[int, ...]:
+def signs(figure: re.Match[str]) -> set[int]:
+    before, after = _surroundings(figure)
     if MINUS_BEFORE.search(before) or MINUS_AFTER.match(after) or LONE_DASH.search(before):
-        return (-1,)
+        return {-1}
     if (opened := OPENED.search(before)) and CLOSED.match(after):
         # Accounts bracket a loss in a cell of its own, and prose brackets anything.
-        return (1, -1) if opened["alone"] is None else (-1,)
-    return (1, -1) if LOOSE_DASH.search(before) or CREDIT.match(after) else (1,)
+        return {1, -1} if opened["alone"] is None else {-1}
+    return {1, -1} if LOOSE_DASH.search(before) or CREDIT.match(after) else {1}
+
+
+def _surroundings(figure: re.Match[str]) -> tuple[str, str]:
+    text, (start, end) = figure.string, figure.span()
+    return text[max(start - 12, 0) : start].rpartition("\n")[2], text[end : end + 12]
 
 
 def marks_shown(text: str) -> Counter[str]:

@@ -9,7 +9,7 @@ from agents.effects import ReadChildren, StepFailed
 from agents.extraction import roles, verdict
 from agents.extraction.checking import Checker, parse
 from agents.extraction.conventions import Conventions
-from agents.extraction.fields import Field, pointer
+from agents.extraction.fields import Field, Path, pointer
 from agents.extraction.findings import Findings, Node
 from agents.extraction.merging import merge
 from agents.extraction.schemas import prepared
@@ -111,7 +111,7 @@ def recheck(work: Work, ports: Ports) -> Outcome:
     return _finish(work)
 
 
-def _unsound(work: Work) -> list[tuple[tuple[str | int, ...], Node]]:
+def _unsound(work: Work) -> list[tuple[Path, Node]]:
     return verdict.unsound(work.found.root, prepared(work.json_schema).root)[:MOST_FAULTS]
 
 

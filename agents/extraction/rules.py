@@ -117,8 +117,9 @@ def _evaluate(node: ast.AST, data: dict[str, Any], get: Callable[[Any, str], Any
             return _apply(OPERATORS[type(op)], value(operand))
         case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
             return _apply(OPERATORS[type(op)], value(left), value(right))
-        case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as op], comparators=[ast.Name(id="null")]):
-            return _apply(lambda each: (each is None) == isinstance(op, ast.Eq), value(left), nulls=True)
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as op], [right]) if _is_null(left) or _is_null(right):
+            tested = value(right if _is_null(left) else left)
+            return _apply(lambda each: (each is None) == isinstance(op, ast.Eq), tested, nulls=True)
         case ast.Compare(left=left, ops=ops, comparators=rest) if all(type(op) in OPERATORS for op in ops):
             sides = [value(side) for side in (left, *rest)]
             pairs = (_apply(OPERATORS[type(op)], *sides[at : at + 2]) for at, op in enumerate(ops))
@@ -128,6 +129,10 @@ def _evaluate(node: ast.AST, data: dict[str, Any], get: Callable[[Any, str], Any
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
             return FUNCTIONS[name]([value(each) for each in arguments])
     raise SyntaxError
+
+
+def _is_null(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name | ast.Constant) and ast.unparse(node) in ("null", "None")
 
 
 def _apply(operation: Callable[..., Any], *operands: Any, nulls: bool = False) -> Any:

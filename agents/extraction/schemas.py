@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any
 
 import re2
-from babel import Locale, UnknownLocaleError
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 
+from agents.extraction.conventions import locale_named
 from agents.extraction.fields import Field, pointer
 from agents.extraction.inlining import Inliner
 from agents.extraction.rules import Rule
@@ -81,14 +81,6 @@ def prepared(schema: dict[str, Any]) -> Schema:
         return _prepared(text)
     except RecursionError:
         raise ValueError("The schema is nested too deeply. Flatten it.") from None
-
-
-@lru_cache(maxsize=256)
-def locale_named(name: str) -> Locale:
-    try:
-        return Locale.parse(name.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
-        raise ValueError(f"The locale {name[:50]!r} is unknown. Name one like en_US or de-DE.") from None
 
 
 @lru_cache(maxsize=32)

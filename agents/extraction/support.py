@@ -41,11 +41,13 @@ def readings(
         yield from _texts(value, found)
 
 
-def is_judgement(value: Any, is_choice: bool, found: Found) -> bool:
-    """Whether no wording can prove it. A choice of currency is none where the quote shows a currency."""
-    if is_choice and value in currencies.codes():
+def is_judgement(value: Any, choices: list[Any], found: Found) -> bool:
+    """Whether no wording can prove it. A choice of currency or number is read, if the quote shows one."""
+    if isinstance(value, bool) or value not in choices:
+        return isinstance(value, bool)
+    if value in currencies.codes():
         return not (ANY_CURRENCY.search(found.quote) or currencies.codes_in(found.quote))
-    return isinstance(value, bool) or is_choice
+    return isinstance(value, str) or not figures.FIGURE.search(found.quote)
 
 
 def has_label(reading: Reading, found: Found) -> bool:
@@ -69,7 +71,7 @@ def _numbers(
     mark = conventions.decimal_mark()
     for figure in found.scan(figures.FIGURE):
         sizes = figures.readings(figure[0])
-        if abs(value) in sizes.values() or abs(value) * 100 in sizes.values():
+        if any(abs(value) / scale in sizes.values() for scale in (Decimal(1), *figures.SCALES.values())):
             for factor in figures.factors(figure):
                 for unsettled in _settled(value / factor, sizes, mark, "decimal mark"):
                     yield Reading(*figure.span(), unsettled)
@@ -111,7 +113,8 @@ def _days(day: date, found: Found, conventions: Conventions) -> Iterator[Reading
 def _currencies(code: str, found: Found, conventions: Conventions) -> Iterator[Reading]:
     for printed in found.scan(currencies.pattern(code)):
         is_shared = (sign := printed[0].casefold()) in currencies.SHARED
-        unsettled = f"currency of {printed[0]}" if is_shared and conventions.currency(sign) != code else None
+        meant = (currencies.dollar_named(printed) or conventions.currency(sign)) if is_shared else code
+        unsettled = None if meant == code else f"currency of {printed[0]}"
         yield Reading(*printed.span(), unsettled, inferred=is_shared, needs_label=False)
 
 
@@ -132,7 +135,18 @@ def _texts(value: str, found: Found) -> Iterator[Reading]:
             continue
         if is_code and re.search(r"\d \d+$", printed) and re.match(r" \d", after):
             continue  # It is printed in groups, and there are more.
+        if _has_other_sign(value, place):
+            continue
         yield Reading(start, end, needs_label=is_code and not re.search(r"@|[^\W\d_]{4}", value))
+
+
+def _has_other_sign(value: str, place: Found) -> bool:
+    """For an amount that is given as text. A dash before a plain number, as in `No:-17`, may be no sign."""
+    given, printed = list(figures.FIGURE.finditer(value)), list(place.scan(figures.FIGURE))
+    if not len(given) == len(printed) == 1:
+        return False
+    own = figures.signs(given[0])
+    return (own == {-1} or not given[0][0].isdecimal()) and own.isdisjoint(figures.signs(printed[0]))
 
 
 def _joints(text: str, is_code: bool) -> list[str]:

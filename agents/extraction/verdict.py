@@ -41,7 +41,7 @@ def unsound(root: Node, schema: Field) -> list[tuple[Path, Node]]:
         for path, node in root.walk()
         if node.fields is not None
         for name, field in schema.at(path).properties.items()
-        if field.required and is_unsound(node.fields.get(name))
+        if field.required and _is_unsound(node.fields.get(name))
     ]
 
 
@@ -52,5 +52,5 @@ def described(path: Path, owner: Node) -> str:
     return f"{pointer(path)}, in the row {row!r:.300}" if row else pointer(path)
 
 
-def is_unsound(node: Node | None) -> bool:
+def _is_unsound(node: Node | None) -> bool:
     return node is None or bool(node.doubt and node.doubt.code == "unsupported")

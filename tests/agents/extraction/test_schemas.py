@@ -66,6 +66,9 @@ def test_a_rule_that_cannot_be_used_is_refused(rule, cause):
         ("net - discount == total", True),
         ("net == total or net - discount == total", False),
         ("discount != null", False),
+        ("null != discount", False),
+        ("discount != None", False),
+        ("null != net", True),
     ],
 )
 def test_rules(rule, holds):

@@ -28,6 +28,12 @@ def doubts(text, quote, value, schema=ANY, **options):
         ("Credit:  (45.10)", -45.1),
         ("Credit 45.10-", -45.1),
         ("VAT 19 %", 0.19),
+        ("Fee $1.2 million", 1_200_000),
+        ("Total CA $12.00", "CAD"),
+        ("Total -12.00", "-12.00"),
+        ("Credit:  (45.10)", "-45.10"),
+        ("Invoice no:-17", "17"),
+        ("Data 3 d’abril del 2024", "2024-04-03"),
         ("Date 31/01/2024", "2024-01-31"),
         ("Datum 3. März 2024", "2024-03-03"),
         ("Issued March 3rd, 2024", "2024-03-03"),
@@ -46,6 +52,9 @@ def test_a_value_follows_from_its_usual_spellings(line, value):
         ("Total 1,234.50", "1,234.50", 1234.5),
         ("Total 1,234.50", "Total 1,234.60", 1234.6),
         ("Total -12.00", "Total 12.00", 12),
+        ("Total -12.00", "Total -12.00", "12.00"),
+        ("Total 12", "Total 12", "-12"),
+        ("Fee $1.2 million", "Fee $1.2 million", 1200),
         ("Total 12.00 €", "Total 12.00 €", "USD"),
         ("Invoice no. A-1234-B", "Invoice no. A-1234", "A-1234"),
         ("Invoice no. 00123", "Invoice no. 00123", "123"),
@@ -85,6 +94,7 @@ def test_a_dollar_sign_is_the_dollar_that_the_document_names():
     text = "Total $40.00\nAll prices in CAD"
     assert doubts(text, "Total $40.00", "CAD") == []
     assert doubts(text, "Total $40.00", "USD") == ["ambiguous"]
+    assert doubts("Total CA $40.00", "Total CA $40.00", "USD") == ["ambiguous"]
 
 
 @pytest.mark.parametrize(("field", "value"), [({"enum": ["paid", "open"]}, "paid"), ({}, True)])
@@ -92,6 +102,13 @@ def test_a_judgement_needs_a_quote_and_is_marked_inferred(field, value):
     schema, text = schema_of(field=field), "Thank you for your payment"
     assert Extraction(text, schema, {"field": cite(text, value)}).evidence["/field"].support == "inferred"
     assert doubts(text, "Paid in full", value, schema) == ["unsupported"]
+
+
+@pytest.mark.parametrize("field", [{"enum": [7, 19]}, {"anyOf": [{"type": "number"}, {"const": "exempt"}]}])
+def test_a_number_is_read_although_its_field_has_choices(field):
+    line, schema = "VAT 7 %", schema_of(field=field)
+    assert doubts(line, line, 7, schema) == []
+    assert doubts(line, line, 19, schema) == ["unsupported"]
 
 
 @given(st.integers(-(10**11), 10**11), st.sampled_from([",.", ".,", " ,", "'."]), st.integers(1, 10**5))
