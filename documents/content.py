@@ -13,6 +13,7 @@ from documents.limits import Unreadable as Unreadable
 from documents.models import Page, Word
 
 Mark = Literal[".", ","]
+Merge = tuple[tuple[int, int], tuple[int, int]]  # The row and column of its first cell, and of its last.
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Grid:
     title: str | None = None
     page: int | None = None
     stored: list[pa.ChunkedArray] | None = None  # True for a cell stored as a number.
-    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)  # (row, column)
+    merged: list[Merge] = field(default_factory=list)
     comma_separated: bool = False
     lengths: NDArray[np.int32] | None = None  # The fields on each line of a CSV, when they differ.
     oddities: list[str] = field(default_factory=list)
@@ -62,7 +63,7 @@ class Content:
     format: str
     pages: list[Page] = field(default_factory=list)  # Numbered from 1, without gaps.
     words: dict[int, list[Word]] = field(default_factory=dict)  # By page number.
-    flowing: bool = False  # The pages were cut from one text by `readers.text.paginate`.
+    flowing: bool = False  # The pages were cut from one text by `readers.paging.paginate`.
     outline: list[str] = field(default_factory=list)  # Headings.
     tables: list[Grid | Records] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)

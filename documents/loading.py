@@ -1,32 +1,28 @@
 """`load_table` and `load_text`, which scripts call."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from documents import packing, reading
 from documents.bundle import BadBundle, Bundle, Entry
 from documents.content import Content, Grid, Mark, Unreadable
 from documents.excerpts import counted, first
+from documents.frames import frame
 from documents.models import VERSION
 from documents.readers.encoding import decode
 from documents.tables.building import build
-from documents.tables.cells import array
 from documents.tables.columns import recognise
-from documents.tables.found import JSON, PROBLEM
-from documents.tables.numbers import EXACT
+from documents.tables.found import PROBLEM
 from documents.tables.verdict import Choices
 
 Name = str | os.PathLike[str]
 Part = Literal["data", "totals", "notes", "raw"]
-HUGE = 1 << 28
 READINGS = Path(".readings")
 TEXT_FORMATS = ("csv", "tsv", "json", "jsonl", "xml", reading.UNKNOWN)
 
@@ -58,7 +54,7 @@ def load_table(
     choices = Choices(decimal, dayfirst, lenient)
     if choices != Choices() and (written := parts.get(f"written-{part}")) is not None:
         data = _chosen(data, written, choices)
-    return _frame(data)
+    return frame(data)
 
 
 def load_text(name: Name, page: int | None = None) -> str:
@@ -160,40 +156,14 @@ def _raw(content: Content, wanted: str | int | None) -> pd.DataFrame:
         index = tables[_select(packing.catalog(tables), wanted)].source
     source = sources[index]
     if not isinstance(source, Grid):
-        return _frame(source.table)
+        return frame(source.table)
     return pd.DataFrame({number: cells.to_pandas() for number, cells in enumerate(grids[index] or [])})
 
 
 def _chosen(data: pa.Table, written: pa.Table, choices: Choices) -> pa.Table:
     for name, column in zip(written.column_names, written.columns, strict=True):
         cells, *stored = column.flatten()
-        verdict = recognise(name, cells, choices, array(stored[0]) if stored else None)
+        verdict = recognise(name, cells, choices, *stored)
         if verdict.values is not None:
             data = data.set_column(data.schema.get_field_index(name), name, verdict.values)
     return data
-
-
-def _frame(data: pa.Table) -> pd.DataFrame:
-    columns = {
-        field.name: _series(field, column) for field, column in zip(data.schema, data.columns, strict=True)
-    }
-    # Copying makes mapped numbers writable, and gathers columns of one type as pandas likes them. Columns of
-    # several chunks have been copied already, and a second copy of a huge table may not fit.
-    copied = all(column.num_chunks > 1 for column in data.columns) and data.nbytes > HUGE
-    return pd.DataFrame(columns, copy=not copied)
-
-
-def _series(field: pa.Field, column: pa.ChunkedArray) -> "pd.Series[Any]":
-    kind = field.type
-    if JSON in (field.metadata or {}):
-        return pd.Series([text and json.loads(text) for text in column.to_pylist()], dtype=object)
-    if pa.types.is_nested(kind):
-        return pd.Series(column.to_pylist(), dtype=object)
-    if pa.types.is_date(kind):
-        column = column.cast(pa.timestamp("us"))
-    if pa.types.is_integer(kind) and 0 < column.null_count < len(column):
-        bounds = pc.min_max(column).as_py()
-        if max(-bounds["min"], bounds["max"]) >= EXACT:  # The usual floats would round them.
-            exact = pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
-            return pd.Series(column.to_pandas(types_mapper={kind: exact}.get))
-    return pd.Series(column.to_pandas(use_threads=False), copy=False)

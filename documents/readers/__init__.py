@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 
 from documents.content import Content
-from documents.readers import prose
 
 READERS: dict[str, str] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "delimited"),
@@ -16,12 +15,20 @@ READERS: dict[str, str] = {
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".sqlite", ".sqlite3", ".db3"], "sqlite"),
     ".xml": "xml_files",
-    **prose.READERS,
+    ".pdf": "pdf",
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".avif"], "image"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    **dict.fromkeys([".docx", ".docm", ".dotx"], "docx"),
+    **dict.fromkeys([".pptx", ".pptm", ".ppsx"], "pptx"),
+    ".eml": "mail",
+    ".msg": "outlook",
+    ".zip": "archive",
 }
-SIGNATURES = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet", b"%PDF-": "pdf"}
+SQLITE = b"SQLite format 3\0"
+SIGNATURES = {SQLITE: "sqlite", b"PAR1": "parquet", b"%PDF-": "pdf"}
 XML_WORKBOOK = re.compile(rb"<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet")
 UTF_16 = (b"\xff\xfe", b"\xfe\xff")
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # What new and old Office files start with.
 
 
 def module_for(path: Path) -> str | None:
@@ -31,13 +38,13 @@ def module_for(path: Path) -> str | None:
         start = file.read(4096)
     if module is None:
         return next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), None)
-    if module == "delimited" and start.startswith(WORKBOOKS):
+    if module == "delimited" and start.startswith((ZIP, COMPOUND_FILE)):
         return "workbook"
     markup = start.replace(b"\0", b"")  # Enough to find tags in UTF-16 too.
     if module in ("workbook", "xml_files") and XML_WORKBOOK.search(markup):
         return "xml_workbook"
     # Web applications export HTML and separated text under a workbook's suffix.
-    if module == "workbook" and not start.startswith(WORKBOOKS):
+    if module == "workbook" and not start.startswith((ZIP, COMPOUND_FILE)):
         if re.search(rb"(?i)<html|<table", markup):
             return READERS[".html"]
         is_text = start.startswith(UTF_16) or not re.search(rb"[\x00-\x08]", start)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from documents import limits
 from documents.content import Grid
 
-CURRENCY = frozenset("$€£¥₹")
+CURRENCY_SIGNS = frozenset("$€£¥₹")
 FIGURE = re.compile(r"[^\w]{0,3}(?:[A-Z]{3} ?)?\d[\d\s.,'’/:-]*(?:[^\w]{0,3}| ?[A-Z]{3})")
 
 
@@ -33,6 +33,11 @@ def raised(text: str) -> str:
 @lru_cache(4096)
 def is_figure(text: str) -> bool:
     return FIGURE.fullmatch(text) is not None
+
+
+def is_sign_of(text: str, following: str) -> bool:
+    """Accounts set a currency sign apart from its figure, at the cell's far left or in a cell of its own."""
+    return text in CURRENCY_SIGNS and following.lstrip("(-")[:1].isdigit()
 
 
 def rows_of(cells: Iterable[Cell]) -> list[list[str]]:

@@ -21,12 +21,13 @@ from documents.readers.dialects import Dialect
 OPENING = 1 << 18
 BLOCK_BYTES = 2 * limits.MIB  # Also the longest row that Arrow can take.
 BATCH_ROWS = 50_000
+BLANK = "The file is empty but for spaces. Save or export it again."
 
 
 def read(path: Path) -> Content:
     codec, start = opening(path)
     if not start.strip():
-        raise Unreadable("The file is empty but for spaces. Save or export it again.")
+        raise Unreadable(BLANK)
     dialect = dialects.sniff(start)
     hinted = bool(dialects.HINT.match(start))
     widths = Counter(len(row) for row in dialect.sample(start) if row)

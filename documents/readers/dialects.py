@@ -72,9 +72,8 @@ def is_table(text: str) -> bool:
 
 def _quoting(separator: str, text: str) -> Dialect:
     dialect = Dialect(separator)
-    if re.match(
-        rf"'[^'\r\n]*'({re.escape(separator)}'[^'\r\n]*')+[\r\n]", text
-    ):  # As database tools may write.
+    # Database tools may write single quotes.
+    if re.match(rf"'[^'\r\n]*'({re.escape(separator)}'[^'\r\n]*')+[\r\n]", text):
         return Dialect(separator, quote="'")
     if f'{separator} "' in text:
         cells = (cell for row in dialect.sample(text) for cell in row)

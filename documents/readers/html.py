@@ -8,8 +8,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.readers import cells, html_tables
+from documents.readers.encoding import decode
 from documents.readers.numerals import numeral
-from documents.readers.text import decode, paginate
+from documents.readers.paging import paginate
 
 NESTING = 250  # Unclosed tags nest, so a sloppy page is far deeper than any other tree.
 UNSEEN = frozenset(["-comment", "datalist", "iframe", "noscript", "script", "style", "template"])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from selectolax.lexbor import LexborNode
 
 from documents import limits
-from documents.readers.cells import CURRENCY, Cell, is_figure
+from documents.readers.cells import Cell, is_figure, is_sign_of
 
 PICTURE = re.compile(r"\[Picture: [^\]]*\]")
 SUFFIXES = frozenset([")", "%", ")%", "%)"])
@@ -76,7 +76,7 @@ def _with_signs(line: list[Cell]) -> list[Cell]:
     joined: list[Cell] = []
     for cell in line:
         last = joined[-1] if joined else None
-        if last and last.text in CURRENCY and cell.text.lstrip("(-")[:1].isdigit() and last.column > 0:
+        if last and is_sign_of(last.text, cell.text) and last.column > 0:
             last.text += cell.text
             last.columns += cell.columns
         elif last and cell.text in SUFFIXES and last.text[-1:].isdigit() and last.column > 0:

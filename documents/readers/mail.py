@@ -14,8 +14,8 @@ from typing import cast
 
 from documents.content import Content, Unreadable
 from documents.readers import members
+from documents.readers.encoding import decode
 from documents.readers.html import Flow
-from documents.readers.text import decode
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 BODIES = ("text/plain", "text/html")
@@ -89,9 +89,8 @@ def _is_body(part: EmailMessage) -> bool:
 
 def _text(part: EmailMessage) -> str:
     data, charset = _bytes(part), part.get_content_charset("ascii")
-    with contextlib.suppress(
-        LookupError, UnicodeDecodeError
-    ):  # Senders leave the charset out, or misstate it.
+    # Senders leave the charset out, or misstate it.
+    with contextlib.suppress(LookupError, UnicodeDecodeError):
         return data.decode("cp1252" if charset == "iso-8859-1" else charset)
     return decode(data)
 

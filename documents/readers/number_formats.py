@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from documents.tables.numbers import unambiguous
 from documents.tables.spellings import CURRENCY
 
 SIGNS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$"}
@@ -39,6 +40,4 @@ def parse(code: str) -> Format | None:
 
 
 def _digits(value: float) -> str:
-    text = f"{value:.15g}"
-    # A fourth decimal keeps 12.345 from looking like thousands.
-    return f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text
+    return unambiguous(f"{value:.15g}")

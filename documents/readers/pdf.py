@@ -93,6 +93,5 @@ def _is_blank(document: pdfium.PdfDocument, index: int, page: Extracted) -> bool
 def _render(document: pdfium.PdfDocument, index: int, side: int) -> Image.Image:
     with closing(document[index]) as page:
         width, height = page.get_size()
-        scale = min(side / (1.33 * width * height) ** 0.5, 4 * side / max(width, height))
-        picture: Image.Image = page.render(scale=scale).to_pil().copy()
+        picture: Image.Image = page.render(scale=ocr.fitting(width, height, side)).to_pil().copy()
         return picture

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from documents import limits
 from documents.tables.found import JSON
+from documents.tables.numbers import unambiguous
 
 Record = dict[str, Any]
 BATCH = 20_000
@@ -92,9 +93,7 @@ def _as_text(values: list[Any]) -> pa.Array:
 def _text(value: object) -> str:
     if isinstance(value, bytes):
         return value.hex()
-    text = str(value)
-    # A fourth decimal keeps 12.345 from looking like thousands.
-    return text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
+    return unambiguous(str(value)) if isinstance(value, float) else str(value)
 
 
 def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:

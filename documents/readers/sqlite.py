@@ -6,7 +6,7 @@ from pathlib import Path
 
 from documents import limits
 from documents.content import Content, Records, Unreadable
-from documents.readers import records
+from documents.readers import SQLITE, records
 
 LISTING = (
     "SELECT type, name, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
@@ -15,7 +15,7 @@ LISTING = (
 
 def read(path: Path) -> Content:
     with path.open("rb") as file:
-        if file.read(16) != b"SQLite format 3\0":
+        if file.read(len(SQLITE)) != SQLITE:
             raise Unreadable("It is encrypted, or not an SQLite database. Export a copy without encryption.")
     content = Content("sqlite")
     # Immutable, as the folder is read-only and SQLite could not lock the file or open a journal.

@@ -8,13 +8,10 @@ from markdown_it.tree import SyntaxTreeNode
 
 from documents import limits
 from documents.content import Content, Grid, Unreadable
-from documents.models import Page
 from documents.readers import delimited, dialects
 from documents.readers.encoding import decode
+from documents.readers.paging import paginate
 
-__all__ = ["decode", "paginate", "read"]
-
-PAGE_CHARACTERS = 50_000
 MARKDOWN_CHARACTERS = 5_000_000
 
 
@@ -25,7 +22,7 @@ def read(path: Path) -> Content:
     limits.check_size(path.stat().st_size, limits.TEXT_BYTES, "text")
     text = re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
     if not text.strip():
-        raise Unreadable("The file is empty but for spaces. Save or export it again.")
+        raise Unreadable(delimited.BLANK)
     content = Content("text", pages=paginate(text), flowing=True)
     if path.suffix.lower() in (".md", ".markdown"):
         content.format = "markdown"
@@ -51,16 +48,3 @@ def _plain(node: SyntaxTreeNode) -> str:
     return "".join(
         part.content for part in node.walk() if part.type in ("text", "code_inline", "html_inline")
     )
-
-
-def paginate(text: str) -> list[Page]:
-    """Cut a text that has no pages of its own into pieces, at line ends where there are any."""
-    pages: list[Page] = []
-    start = 0
-    while start < len(text):
-        end = start + PAGE_CHARACTERS
-        if end < len(text):
-            end = text.rfind("\n", start, end) + 1 or end
-        pages.append(Page(number=len(pages) + 1, text=text[start:end]))
-        start = end
-    return pages

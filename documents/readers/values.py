@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from python_calamine import CellError
 
 from documents import limits
-from documents.content import Grid
+from documents.content import Grid, Merge
 from documents.tables.cells import Mask
 from documents.tables.numbers import EXACT
 
-Merge = tuple[tuple[int, int], tuple[int, int]]
 WORD, FLOAT, INTEGER, ERROR, OTHER = range(5)
 
 

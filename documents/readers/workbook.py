@@ -10,7 +10,7 @@ from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.excerpts import first
 from documents.readers import delimited, values
-from documents.readers.text import paginate
+from documents.readers.paging import paginate
 from documents.readers.xlsx import Package
 
 

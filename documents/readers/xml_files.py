@@ -9,7 +9,7 @@ from documents import limits
 from documents.content import Content, Records, Unreadable
 from documents.readers import trees
 from documents.readers.encoding import decode
-from documents.readers.text import paginate
+from documents.readers.paging import paginate
 
 Repeated = set[tuple[str, str]]
 NIL = "{http://www.w3.org/2001/XMLSchema-instance}"

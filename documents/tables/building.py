@@ -7,7 +7,7 @@ import pyarrow as pa
 from documents import limits
 from documents.content import Grid, Records
 from documents.tables import columns, grids, naming
-from documents.tables.cells import array, each, trimmed
+from documents.tables.cells import each, trimmed
 from documents.tables.found import JSON, Found
 from documents.tables.matching import all_match
 from documents.tables.verdict import Choices, Verdict
@@ -90,10 +90,9 @@ def _settle(table: Found, choices: Choices, comma_separated: bool) -> None:
             continue
         # Where the decimal mark is a comma, spreadsheets separate fields with semicolons.
         grouping = comma_separated and "," in verdict.example and not choices.decimal
-        stored = table.stored[index]
         table.verdicts[index] = columns.recognise(
             table.names[index],
             table.cells[index],
             replace(choices, decimal=".") if grouping else choices,
-            None if stored is None else array(stored),
+            table.stored[index],
         )

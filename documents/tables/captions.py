@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from documents.content import Grid
-from documents.tables import blocks
 from documents.tables.found import Found
+from documents.tables.labels import reads_as_note
 from documents.tables.layout import Line, Region
 
 PERIOD = re.compile(r"(?i)year|\b(yr|fy)\b|date|day|period|jahr|datum|année|año|fecha")
@@ -15,7 +15,7 @@ PERIOD = re.compile(r"(?i)year|\b(yr|fy)\b|date|day|period|jahr|datum|année|añ
 
 def attach(table: Found, grid: Grid, region: Region, inside: list[Line]) -> None:
     """The first and the nearest of the lone lines above a table are its title; the rest are notes."""
-    title = [line for line in region.above if len(line) == 1 and not blocks.reads_as_note(line[0])]
+    title = [line for line in region.above if len(line) == 1 and not reads_as_note(line[0])]
     title = title[:1] + title[1:][-1:]
     table.title = ": ".join(filter(None, [grid.title, *(line[0] for line in title)])) or None
     table.notes = [*(line for line in region.above if line not in title), *inside, *region.below]

@@ -44,13 +44,16 @@ def blank_as_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return keep(cells, array(pc.binary_length(cells)) > 0)
 
 
-def recognise(name: str, cells: pa.ChunkedArray, choices: Choices, stored: Mask | None = None) -> Verdict:
-    """`cells` are trimmed, and null where empty. `stored` marks those that the file held as numbers."""
+def recognise(
+    name: str, cells: pa.ChunkedArray, choices: Choices, marks: pa.ChunkedArray | None = None
+) -> Verdict:
+    """`cells` are trimmed, and null where empty. `marks` are true where the file held a number."""
+    stored = None if marks is None else array(marks)
     if stored is not None and stored.any() and stored.sum() == len(cells) - cells.null_count:
         return Verdict(None if _names_codes(name) else numbers.integral(cells.cast(pa.float64())))
     sample = list(filterfalse(compiled(spellings.MISSING).fullmatch, spread(cells)))
     if any(map(FULL_WIDTH.fullmatch, sample)):
-        return recognise(name, pc.utf8_normalize(cells, "NFKC"), choices, stored)
+        return recognise(name, pc.utf8_normalize(cells, "NFKC"), choices, marks)
     if not sample and cells.null_count < len(cells):
         sample = spread(keep(cells, ~matches(cells, spellings.MISSING)))
     for noun, pattern, read in KINDS:

@@ -19,7 +19,7 @@ class Found:
     stored: list[pa.ChunkedArray | None]
     json: frozenset[str] = frozenset()
     name: str | None = None
-    source: int = 0  # Which of the reader's grids it lies in.
+    source: int = 0  # Which of the reader's grids or records it comes from.
     title: str | None = None
     page: int | None = None
     notes: list[list[str]] = field(default_factory=list)

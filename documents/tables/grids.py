@@ -9,7 +9,7 @@ import pyarrow as pa
 from documents import limits
 from documents.content import Grid
 from documents.tables import captions, columns, layout, naming, oddities, strays, totals
-from documents.tables.cells import Mask, Rows, array, each, pick, trimmed
+from documents.tables.cells import Mask, Rows, each, pick, trimmed
 from documents.tables.found import Found
 from documents.tables.kinds import classify
 from documents.tables.layout import Region
@@ -76,7 +76,7 @@ def _numbers(table: Found) -> list[pa.ChunkedArray]:
     ):
         if verdict.needs == "decimal":
             choices = Choices("." if "," in verdict.example else ",")
-            verdict = columns.recognise(name, cells, choices, None if stored is None else array(stored))
+            verdict = columns.recognise(name, cells, choices, stored)
         if verdict.values is not None and verdict.values.type in (pa.int64(), pa.float64()):
             found.append(verdict.values)
     return found
@@ -86,7 +86,7 @@ def _typed(grid: Grid, sheet: Sheet, used: Rows, names: list[str], headings: Row
     def judge(index: int) -> tuple[pa.ChunkedArray, pa.ChunkedArray | None, Verdict]:
         cells = columns.blank_as_null(pick(sheet.columns[used[index]], rows))
         stored = pick(grid.stored[sheet.left + used[index]], rows) if grid.stored else None
-        verdict = columns.recognise(names[index], cells, Choices(), None if stored is None else array(stored))
+        verdict = columns.recognise(names[index], cells, Choices(), stored)
         return (cells if verdict.values is None or verdict.assumed else verdict.values), stored, verdict
 
     cells, stored, verdicts = zip(*each(judge, range(len(used)), len(rows)), strict=True)

@@ -8,6 +8,7 @@ import numpy as np
 from documents import limits
 from documents.tables import blocks, headers
 from documents.tables.cells import NUMBER, TEXT, Mask, Rows
+from documents.tables.labels import names_total, reads_as_note
 from documents.tables.sheet import FEW, SAMPLE, Sheet
 
 Line = list[str]
@@ -108,7 +109,7 @@ def _carries_on(region: Region, block: Rows, between: list[int]) -> bool:
     if not figures.any():
         return not titled and bool(share > 0.5)
     worded = figures & ((kinds == TEXT).sum(axis=0) > (kinds >= NUMBER).sum(axis=0))
-    if blocks.names_total(sheet, wide[0]) and len(wide) <= FEW:
+    if names_total(sheet, wide[0]) and len(wide) <= FEW:
         return bool(worded.sum() <= 1 and not between)
     numbered = ~figures & sheet.figure_columns(wide) & sheet.used(sample)
     if worded.any() or numbered.any():
@@ -137,7 +138,7 @@ def _share(lines: list[Line], before: Region | None, after: Region) -> None:
     if not before:
         after.above[:0] = lines
         return
-    if lines and not after.above and not blocks.reads_as_note(lines[-1][0]):
+    if lines and not after.above and not reads_as_note(lines[-1][0]):
         after.above.append(lines.pop())
     before.below += lines
 

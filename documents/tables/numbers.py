@@ -180,6 +180,11 @@ def _values(
     return integral(values) if whole or scaled else values
 
 
+def unambiguous(number: str) -> str:
+    """A fourth decimal keeps a stored 12.345 from looking like thousands once it is text."""
+    return f"{number}0" if re.fullmatch(r"-?[0-9]+\.[0-9]{3}", number) else number
+
+
 def integral(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """As integers, if that loses nothing."""
     exact = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), float(EXACT)))

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from documents.content import Merge
 from documents.tables.cells import EMPTY, NUMBER, TEXT, Kinds, Mask, Rows, pick
 
 SAMPLE = 60  # Rows that are enough to tell what a column holds.
@@ -18,7 +19,7 @@ FEW = 8  # Rows that may be a summary or an export's details rather than a table
 class Sheet:
     columns: list[pa.ChunkedArray]
     kinds: Kinds
-    merged: list[tuple[tuple[int, int], tuple[int, int]]]
+    merged: list[Merge]
     left: int = 0  # Of this part, in the whole grid.
 
     @cached_property

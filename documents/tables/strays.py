@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from documents.tables import blocks
 from documents.tables.cells import DATE, NUMBER, TEXT, Mask, Rows, array, pick
+from documents.tables.labels import NOTE, names_total, reads_as_note
 from documents.tables.matching import matches
 from documents.tables.sheet import FEW, SAMPLE, Sheet
 
@@ -48,7 +48,7 @@ def notes(sheet: Sheet, body: Rows, width: int) -> Mask:
     if len(lone) * 2 < len(body):  # More than that, and lone cells are how the records look.
         for at in lone[sheet.kinds[body[lone]].max(axis=1) == TEXT]:
             in_figures = bool(sheet.kinds[body[at]][figures].any()) and figures.sum() < width
-            found[at] = in_figures or bool(blocks.NOTE.match(sheet.said(body[at])[0]))
+            found[at] = in_figures or bool(NOTE.match(sheet.said(body[at])[0]))
     end = len(body)
     while end > 1 and sheet.filled[body[end - 1]] < width and _is_stamp(sheet, body[end - 1], figures):
         end -= 1
@@ -66,7 +66,7 @@ def notes(sheet: Sheet, body: Rows, width: int) -> Mask:
 def _is_stamp(sheet: Sheet, row: int, figures: Mask) -> bool:
     """A line such as `Generated, 2024-01-31`."""
     dated = (sheet.kinds[row] == DATE).any() or (figures[0] and sheet.kinds[row, 0] == TEXT)
-    return bool(dated and sheet.filled[row] == 2 and blocks.NOTE.match(sheet.said(row)[0]))
+    return bool(dated and sheet.filled[row] == 2 and NOTE.match(sheet.said(row)[0]))
 
 
 def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
@@ -78,9 +78,7 @@ def _is_footnote(sheet: Sheet, row: int, records: Rows, figures: Mask) -> bool:
     text = sheet.said(row)[0]
     longest = pc.max(pc.utf8_length(pick(sheet.columns[column], records[-1000:]))).as_py()
     stands_out = len(text) > 1.5 * longest and (text.count(" ") >= 3 or ": " in text)
-    return bool(
-        sheet.filled[row] == 1 and (stands_out or (blocks.reads_as_note(text) and len(text) > longest))
-    )
+    return bool(sheet.filled[row] == 1 and (stands_out or (reads_as_note(text) and len(text) > longest)))
 
 
 def headings(sheet: Sheet, body: Rows) -> Mask:
@@ -92,7 +90,7 @@ def headings(sheet: Sheet, body: Rows) -> Mask:
     column = int(np.argmax(sheet.kinds[body[0]] > 0))
     labels, others = (pick(sheet.columns[column], body[rows]) for rows in (found, ~found))
     alike = (sheet.kinds[body[at], column] >= TEXT).all() and sheet.figure_columns(body[~found]).any()
-    spaced = all(not sheet.filled[row - 1] or blocks.names_total(sheet, row - 1) for row in body[at[1:]])
+    spaced = all(not sheet.filled[row - 1] or names_total(sheet, row - 1) for row in body[at[1:]])
     styled = any(
         matches(labels, style).all() and not matches(others, style).all() for style in HEADING_STYLES
     )

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from documents.tables import blocks
 from documents.tables.cells import Rows, array
+from documents.tables.labels import BARE_TOTAL
 from documents.tables.sheet import FEW, Sheet
 
 STATISTICS: dict[str, Callable[[np.ndarray], float]] = {
@@ -23,7 +23,7 @@ ADJUSTMENT = re.compile(
     r"(?i:(sales )?tax|vat|gst|mwst|ust|tva|btw|iva|discount|rabatt|shipping|versand|gross|brutto"
     r"|(amount|balance) (due|paid))\b[\d\W]*"
 )
-CLOSING = re.compile(f"{STATISTIC.pattern}|{ADJUSTMENT.pattern}|{blocks.BARE_TOTAL}")
+CLOSING = re.compile(f"{STATISTIC.pattern}|{ADJUSTMENT.pattern}|{BARE_TOTAL}")
 
 
 def closing(sheet: Sheet, body: Rows, totals: Rows, numbers: list[pa.ChunkedArray]) -> Rows:

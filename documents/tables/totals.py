@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from documents.tables import blocks, summaries
+from documents.tables import summaries
 from documents.tables.cells import EMPTY, SLICE, TEXT, Mask, Rows, array, pick, where
+from documents.tables.labels import BARE_TOTAL, SUMMARY, TOTAL
 from documents.tables.matching import matches
 from documents.tables.sheet import Sheet
 
@@ -30,7 +31,7 @@ def find(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> Totals:
     labels = _labels(sheet, body)
     at = np.array(sorted(labels), np.intp)
     texts = pa.chunked_array([[labels[row] for row in at]], pa.string())
-    bare, summary = matches(texts, blocks.BARE_TOTAL), matches(texts, blocks.SUMMARY)
+    bare, summary = matches(texts, BARE_TOTAL), matches(texts, SUMMARY)
     adds_up, plausible = _arithmetic(numbers, at, bare) if len(at) else (bare, bare)
     # Labelled rows at the very end, which look unlike the records or exceed them all.
     closing = (at - np.arange(len(at)) == len(body) - len(at)) & (len(at) < len(body))
@@ -55,7 +56,7 @@ def _labels(sheet: Sheet, body: Rows) -> dict[int, str]:
             if not len(worded):
                 continue
             words = pick(cells, body[worded])
-            found = matches(words, blocks.TOTAL)
+            found = matches(words, TOTAL)
             labels = dict(zip(worded[found].tolist(), where(words, found).to_pylist(), strict=True)) | labels
     return labels
 

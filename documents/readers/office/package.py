@@ -15,8 +15,8 @@ from lxml.etree import _Element as Element
 
 from documents import limits
 from documents.content import Unreadable
+from documents.readers import COMPOUND_FILE
 
-COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 ALT_TEXT = re.compile(r"<figure><figcaption>([^<]*)</figcaption></figure>")
 CUT_OFF = "[output truncated: the document's text exceeds"
 

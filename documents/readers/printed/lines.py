@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from documents.models import Word
-from documents.readers.cells import CURRENCY, is_figure, raised
+from documents.readers.cells import is_figure, is_sign_of, raised
 
 # Gaps, as shares of the text's height.
 TOUCHING = 0.08
@@ -119,8 +119,7 @@ def _joined(row: Line) -> Line:
         last = line[-1]
         tallest = max(last, phrase, key=lambda each: each.height)
         gap = (phrase.x0 - last.x1) / max(tallest.height, 1)
-        # Accounts set the currency sign at the far left of its figure's cell.
-        signed = last.text in CURRENCY and phrase.text.lstrip("(-")[:1].isdigit()
+        signed = is_sign_of(last.text, phrase.text)
         if (_is_apart(last, phrase, phrase.x0 - last.x1) and not signed) or gap < -APART:
             line.append(phrase)
             continue

@@ -91,11 +91,13 @@ def _phrases(text: str, box: Any, words: list[tuple[str, Any]]) -> list[Phrase]:
     return phrases(placed, text)
 
 
+def fitting(width: float, height: float, side: int) -> float:
+    """The scale to the area of a usual page. Not to its length, so that a long receipt stays legible."""
+    return min(math.sqrt(0.75 * side * side / (width * height)), 4 * side / max(width, height))
+
+
 def _within(picture: Image.Image, side: int) -> Image.Image:
-    """Shrunk by area rather than by length, so that a long receipt stays legible."""
-    scale = min(
-        math.sqrt(0.75 * side * side / (picture.width * picture.height)), 4 * side / max(picture.size)
-    )
+    scale = fitting(*picture.size, side)
     size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
     return picture.resize(size, Image.Resampling.LANCZOS) if scale < 1 else picture
 

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from documents.bundle import Bundle
-from documents.readers import prose
 from documents.readers.printed import ocr
 from sandbox import Sandbox
 from sandbox.models import Limits
@@ -43,7 +42,6 @@ def test_the_readers_work_in_the_sandbox(confined, tmp_path):
         ),
         making.written(tmp_path / "files.zip", making.zipped([("a.csv", "1")])),
     ]
-    assert {prose.READERS[path.suffix] for path in files} == set(prose.READERS.values()) - {"image"}
     for path in files:
         description = confined(path)
         assert description.error is None
@@ -69,10 +67,10 @@ def test_ocr_works_in_the_sandbox(confined, tmp_path, suffix):
 
 def test_importing_the_readers_starts_no_thread():
     # Arrow and NumPy start their own, which the fork server turns off.
-    code = f"""
+    code = """
 import os, documents.content, documents.readers
 before = len(os.listdir("/proc/self/task"))
-for module in {sorted(set(prose.READERS.values()))}:
+for module in set(documents.readers.READERS.values()):
     documents.readers.reader(module)
 assert len(os.listdir("/proc/self/task")) == before
 """

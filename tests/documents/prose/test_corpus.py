@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from documents import load_text, reading
-from documents.readers import prose
+from documents.readers import READERS
 from tests.documents.prose.making import grids
 from tests.documents.prose.test_images import with_ocr
 
@@ -35,7 +35,8 @@ def neighbours(cells):
 
 
 def test_every_document_that_is_no_scan_is_read_whole():
-    paths = [path for path in expected("") if prose.READERS.get(path.suffix) not in (None, "image")]
+    modules = ("pdf", "html", "docx", "pptx", "mail", "outlook", "archive")
+    paths = [path for path in expected("") if READERS.get(path.suffix) in modules]
     assert paths
     for path in paths:
         if path.parent.name != "scans":
