@@ -13,25 +13,24 @@ from collections.abc import Callable
 from agents.analysis import checks, observer, roles
 from agents.analysis.state import Analysis, Attempt, Dropped, Earlier
 from agents.clipping import clip, script_finished
-from agents.effects import DescribeFiles, ReadRun, RunScript, StepFailed
+from agents.context import describe_files, smaller_share
+from agents.effects import ReadRun, RunScript, StepFailed
 from agents.machine import Ask, Finish, Go, Kind, Outcome, Phase, Ports, always
 from agents.memory.effects import RecallForFiles, RememberScript
-from datamill.models.events import CodeWritten, FilesSelected, PlanUpdated, VerdictGiven
+from datamill.models.events import CodeWritten, PlanUpdated, VerdictGiven
 from datamill.models.memories import MemoriesRecalled
 from datamill.models.results import AnalysisResult
 
 REPAIRS_A_ROUND = 3
 OUTPUT_CHARACTERS = 12_000
-SMALLEST_CONTEXT_SHARE = 1 / 16
 
 
 def analyze(state: Analysis, ports: Ports) -> Outcome:
     if state.follows and not state.earlier:
         run = ports.perform(ReadRun(run_id=state.follows))
         state.earlier = Earlier.model_validate({**run.input, **dict(AnalysisResult(**run.result or {}))})
-    topic = [state.earlier.question if state.earlier else "", state.question, *ports.guidance]
-    survey = ports.perform(DescribeFiles(question="\n".join(topic).strip(), share=state.context_share))
-    ports.emit(FilesSelected(**dict(survey)))
+    topics = [state.earlier.question if state.earlier else "", state.question, *ports.guidance]
+    survey = describe_files(ports, topics, state.context_share)
     state.context, state.unknown = survey.context, survey.unknown
     if state.memory and not state.after_analyze:
         state.memories = ports.perform(RecallForFiles(question=state.question)).memories
@@ -163,9 +162,7 @@ def _thinking(work: Callable[[Analysis, Ports], Outcome]) -> Phase[Analysis]:
         try:
             return work(state, ports)
         except StepFailed as failed:
-            if failed.error.code != "prompt_too_long" or state.context_share <= SMALLEST_CONTEXT_SHARE:
-                raise
-            state.context_share /= 4
+            state.context_share = smaller_share(state.context_share, failed)
             state.after_analyze = work.__name__
             return Go(then="analyze")
 

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, cast, get_args
 
+from agents.analysis.charts import charts_in
 from agents.analysis.state import Analysis
 from agents.effects import AskModel
 from agents.machine import Ports
@@ -17,8 +18,6 @@ SYSTEM = PROMPTS.get_template("system.md").render()
 CODE_TOKENS = 12_000  # A model's thinking counts towards these.
 PROSE_TOKENS = 8000
 SETBACKS_BEFORE_STRONGER = 2
-MAX_CHARTS = 4
-MAX_CHART_BYTES = 3_500_000
 
 Judgement = Literal["sufficient", "insufficient", "unanswerable"]
 
@@ -50,10 +49,7 @@ def debugger(state: Analysis, ports: Ports) -> str:
 
 
 def verifier(state: Analysis, ports: Ports, anomalies: list[str]) -> Verdict:
-    pictures = [
-        each for each in state.attempt.output.artifacts if each.media_type in ("image/png", "image/jpeg")
-    ]
-    charts = [picture for picture in pictures if picture.size <= MAX_CHART_BYTES][:MAX_CHARTS]
+    charts = charts_in(state.attempt.output.artifacts)
     return _ask("verifier", state, ports, _verdict, images=charts, anomalies=anomalies)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from agents.retrieval.ranking import GIST_CHARACTERS, Document, rank
+from agents.retrieval.ranking import Document, likeness, rank
 from agents.retrieval.words import keywords, split, stems
 from llm.embeddings import Embed, NoEmbeddings
 
@@ -40,23 +40,23 @@ def facts_for(query: str, facts: Sequence[str], names: Sequence[str], embed: Emb
         bool(asked.intersection(words[:SUBJECT_WORDS])) or any(map(set(words).issuperset, named))
         for words in subjects
     ]
-    likeness = None if all(sure) else _likeness(query, facts, embed)
+    cosines = None if all(sure) else _cosines(query, facts, embed)
     kept = []
     for position, words in enumerate(subjects):
         shares = bool(asked.intersection(words))
-        near = likeness[position] >= (RELATED if shares else CLOSE) if likeness else shares
+        near = cosines[position] >= (RELATED if shares else CLOSE) if cosines else shares
         if sure[position] or near:
             kept.append(position)
-    return _ranked(query, facts, kept, embed if likeness else None)
+    return _ranked(query, facts, kept, embed if cosines else None)
 
 
 def similar(query: str, questions: Sequence[str], embed: Embed | None) -> list[int]:
     """The positions of the questions that ask much the same as the query."""
     asked = set(_subject(query))
     sure = [question == query or _overlap(asked, set(_subject(question))) >= SHARED for question in questions]
-    likeness = None if all(sure) else _likeness(query, questions, embed)
-    kept = [at for at in range(len(questions)) if sure[at] or (likeness and likeness[at] >= PARAPHRASE)]
-    return _ranked(query, questions, kept, embed if likeness else None)
+    cosines = None if all(sure) else _cosines(query, questions, embed)
+    kept = [at for at in range(len(questions)) if sure[at] or (cosines and cosines[at] >= PARAPHRASE)]
+    return _ranked(query, questions, kept, embed if cosines else None)
 
 
 def _subject(text: str) -> list[str]:
@@ -69,11 +69,10 @@ def _overlap(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
-def _likeness(query: str, texts: Sequence[str], embed: Embed | None) -> list[float] | None:
+def _cosines(query: str, texts: Sequence[str], embed: Embed | None) -> list[float] | None:
     with suppress(NoEmbeddings):
         if embed:
-            vectors = embed([query, *(text.strip()[:GIST_CHARACTERS] for text in texts)])
-            return list(map(float, vectors[1:] @ vectors[0]))
+            return list(map(float, likeness(query, texts, embed)))
     return None
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agents.analysis.charts import charts_in
 from agents.research import markdown
 from agents.research.evidence import Evidence, ungiven, years_in
 from agents.research.passages import Passage, Span, read
-from agents.research.state import Draft, Research, charts_of
+from agents.research.state import Draft, Research
 
 NEUTRAL_HEADING = "Findings"
 LEAD_IN_CHARACTERS = 100
@@ -54,7 +55,7 @@ class Checker:
         verified = state.having("verified")
         self._evidence = {each.number: Evidence(each) for each in verified}
         self._gaps = {each.number for each in state.gaps}
-        self._owners = {chart.name: each.number for each in verified for chart in charts_of(each)}
+        self._owners = {chart.name: each.number for each in verified for chart in charts_in(each.artifacts)}
         # Any other figure of the user's may be a premise, which the report must not hand back as a finding.
         self._years = years_in("\n".join([state.question, *guidance]))
 

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+from agents.analysis.charts import charts_in
 from agents.research import markdown
 from agents.research.report import answer_of, title, why_a_gap
-from agents.research.state import charts_of
 from datamill.models.research import ResearchResult, SubQuestion
 from datamill.models.runs import Run
 
@@ -41,7 +41,7 @@ RENDERER = Renderer("commonmark", {"html": False}).enable("table")
 
 def as_markdown(run: Run, read_blob: Callable[[str], bytes]) -> str:
     result = ResearchResult.model_validate(run.result)
-    waiting = {chart.name: chart for each in result.sub_questions for chart in charts_of(each)}
+    waiting = {chart.name: chart for each in result.sub_questions for chart in charts_in(each.artifacts)}
 
     def embedded(name: str) -> str:
         """Each chart once, so that the file is no larger than its parts."""
@@ -58,7 +58,7 @@ def as_markdown(run: Run, read_blob: Callable[[str], bytes]) -> str:
     heading, _, body = MARKUP.sub(linked, result.report).partition("\n")
     parts = [heading, _standing(run, result), body.strip(), "## Sources" if result.sub_questions else ""]
     for each in result.sub_questions:
-        parts += _evidence(each, [embedded(chart.name) for chart in charts_of(each)])
+        parts += _evidence(each, [embedded(chart.name) for chart in charts_in(each.artifacts)])
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -6,26 +6,22 @@ analyze ─> divide ─(spawn)─> gather ─> write ─> conclude
              └─── for each refinement ─┘
 """
 
-from agents.effects import DescribeFiles, ReadChildren, StepFailed
+from agents.context import describe_files, smaller_share
+from agents.effects import ReadChildren, StepFailed
 from agents.machine import Child, Finish, Go, Kind, Limits, Outcome, Phase, Ports, Spawn, always
 from agents.research import checks, roles
 from agents.research.report import result_of
 from agents.research.state import Refused, Research
-from datamill.models.events import FilesSelected
 from datamill.models.research import AnswersGathered, QuestionsAsked, ReportChecked, SubQuestion
 from datamill.models.runs import SOME_FAILED, Budget, RunError
 
-SMALLEST_CONTEXT_SHARE = 1 / 16
 FAULTS_SHOWN = 30
 # The operator's default is the most that one hard question may cost. Sub-questions are plainer.
 ANALYSES_A_DEFAULT_BUDGET = 4
 
 
 def analyze(state: Research, ports: Ports) -> Outcome:
-    topic = "\n".join([state.question, *ports.guidance])
-    survey = ports.perform(DescribeFiles(question=topic, share=state.context_share))
-    ports.emit(FilesSelected(**dict(survey)))
-    state.context = survey.context
+    state.context = describe_files(ports, [state.question, *ports.guidance], state.context_share).context
     return Go(then="divide")
 
 
@@ -33,9 +29,7 @@ def divide(state: Research, ports: Ports) -> Outcome:
     try:
         questions = roles.generator(state, ports)
     except StepFailed as failed:
-        if failed.error.code != "prompt_too_long" or state.context_share <= SMALLEST_CONTEXT_SHARE:
-            raise
-        state.context_share /= 4
+        state.context_share = smaller_share(state.context_share, failed)
         return Go(then="analyze")
     if not questions:
         state.rounds = state.refinements + 1

@@ -2,8 +2,9 @@
 
 from textwrap import shorten
 
+from agents.analysis.charts import charts_in
 from agents.research import markdown
-from agents.research.state import Research, charts_of
+from agents.research.state import Research
 from datamill.models.research import ResearchResult, SubQuestion
 
 TITLE_CHARACTERS = 200
@@ -52,7 +53,7 @@ def answer_of(part: SubQuestion) -> str:
 
 
 def _answer(part: SubQuestion) -> str:
-    charts = [markdown.picture("Chart", chart.name) for chart in charts_of(part)]
+    charts = [markdown.picture("Chart", chart.name) for chart in charts_in(part.artifacts)]
     return "\n\n".join([f"**{markdown.text(part.question)}** [{part.number}]", answer_of(part), *charts])
 
 

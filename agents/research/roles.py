@@ -4,16 +4,17 @@ import re
 from urllib.parse import quote
 
 from agents.analysis import roles as analysis
+from agents.analysis.charts import charts_in
 from agents.effects import AskModel
 from agents.machine import Ports
 from agents.research.report import why_a_gap
-from agents.research.state import Research, charts_of
+from agents.research.state import Research
 from agents.roles import Malformed, consult, tag, templates, text
 
 PROMPTS = templates("agents.research")
 PROMPTS.globals |= {
     "why_a_gap": why_a_gap,
-    "charts": lambda part: [quote(chart.name, errors="replace") for chart in charts_of(part)],
+    "charts": lambda part: [quote(chart.name, errors="replace") for chart in charts_in(part.artifacts)],
 }
 WRITER_SYSTEM = PROMPTS.get_template("writer_system.md").render()
 FEWEST_AT_FIRST = 2

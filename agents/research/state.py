@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from agents.analysis.roles import MAX_CHART_BYTES, MAX_CHARTS
+from agents.analysis.charts import is_chart
 from datamill.models.research import SubQuestion
-from datamill.models.results import AnalysisResult, Artifact
+from datamill.models.results import AnalysisResult
 from datamill.models.runs import Run
 
 ANSWER_CHARACTERS = 6000
@@ -53,14 +53,6 @@ class Research(BaseModel):
             self.sub_questions[asked.number - 1] = _answered(asked, child)
 
 
-def charts_of(part: SubQuestion) -> list[Artifact]:
-    return [each for each in part.artifacts if _is_chart(each)][:MAX_CHARTS]
-
-
-def _is_chart(artifact: Artifact) -> bool:
-    return artifact.media_type in ("image/png", "image/jpeg") and artifact.size <= MAX_CHART_BYTES
-
-
 def _answered(asked: SubQuestion, child: Run) -> SubQuestion:
     """A gap keeps its script and output as evidence, but nothing that could pass for an answer."""
     result = AnalysisResult.model_validate(child.result or {})
@@ -73,7 +65,7 @@ def _answered(asked: SubQuestion, child: Run) -> SubQuestion:
         part.answer = _beginning(result.answer or "")
         part.artifacts = [
             each.model_copy(update={"name": f"sub-question-{part.number}/{each.name}"})
-            for each in sorted(result.artifacts, key=_is_chart, reverse=True)[:MOST_NAMES]
+            for each in sorted(result.artifacts, key=is_chart, reverse=True)[:MOST_NAMES]
         ]
     elif not result.answerable:
         part.status, part.explanation = "unanswerable", "" if result.doubts else result.explanation

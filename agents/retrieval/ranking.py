@@ -53,13 +53,18 @@ def rank(query: str, documents: Sequence[Document], embed: Embed | None) -> Rank
             related = index.scores(_related(words, index, embed))
             turns = zip(_order(by_words), _order(related), strict=True)
             pool = _within(gists[position] for pair in turns for position in pair)
-        vectors = embed([query, *pool])
+        cosines = likeness(query, pool, embed)
     except NoEmbeddings:
         return Ranking(_order(by_words), "words")
-    likeness = (vectors[1:] @ vectors[0]).astype(np.float64)
-    by_gist = dict(zip(pool, _scaled(likeness - likeness.min()), strict=True))
+    by_gist = dict(zip(pool, _scaled(cosines - cosines.min()), strict=True))
     # Scores are added, not ranks, so that the one document with a rare word stays ahead.
     return Ranking(_order(by_words + [by_gist.get(gist, 0) for gist in gists]), "words_and_meaning")
+
+
+def likeness(query: str, texts: Sequence[str], embed: Embed) -> Scores:
+    """The cosine between the query and the start of each text."""
+    vectors = embed([query, *(text.strip()[:GIST_CHARACTERS] for text in texts)])
+    return np.asarray(vectors[1:] @ vectors[0], np.float64)
 
 
 def spelled_out(name: str) -> str:
@@ -72,8 +77,8 @@ def _related(words: list[str], index: WordIndex, embed: Embed) -> list[str]:
     asked = [word.casefold() for word in words if word.isalpha()][:QUERY_WORDS]
     known = index.vocabulary(VOCABULARY_WORDS)
     vectors = embed([*asked, *known])
-    likeness = vectors[: len(asked)] @ vectors[len(asked) :].T
-    return [known[position] for row in likeness for position in np.argsort(-row)[:NEIGHBOURS]]
+    cosines = vectors[: len(asked)] @ vectors[len(asked) :].T
+    return [known[position] for row in cosines for position in np.argsort(-row)[:NEIGHBOURS]]
 
 
 def _within(gists: Iterable[str]) -> list[str]:

@@ -10,13 +10,13 @@ import hashlib
 import unicodedata
 
 from agents.clipping import as_json
-from agents.effects import DescribeFiles, ReadAllowance, ReadChildren
+from agents.context import describe_files
+from agents.effects import ReadAllowance, ReadChildren
 from agents.machine import Ask, Finish, Go, Kind, Outcome, Phase, Ports, Spawn, Wait, always
 from agents.memory.effects import Recall
 from agents.task import actions, guards, roles
 from agents.task.state import Task
 from agents.tools.registry import BadArguments, registry
-from datamill.models.events import FilesSelected
 from datamill.models.memories import MemoriesRecalled
 from datamill.models.runs import RunError
 from datamill.models.tasks import Action, Adapted, Judged, Planned, ToolCalled
@@ -29,11 +29,8 @@ STEPS_TO_ACT = 3  # adapt, act and observe
 def perceive(state: Task, ports: Ports) -> Outcome:
     state.objective = _normal(state.objective)
     state.criteria = list(dict.fromkeys(map(_normal, state.criteria)))
-    topic = "\n".join([state.objective, *state.criteria])
-    survey = ports.perform(DescribeFiles(question=topic, share=CONTEXT_SHARE))
-    if survey.total:
-        state.context = survey.context
-        ports.emit(FilesSelected(**dict(survey)))
+    survey = describe_files(ports, [state.objective, *state.criteria], CONTEXT_SHARE)
+    state.context = survey.context if survey.total else None
     if state.memory:
         state.recalled = ports.perform(Recall(query=state.objective))
         if state.recalled.facts:
