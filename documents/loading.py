@@ -15,7 +15,7 @@ from documents.content import Content, Grid, Mark, Unreadable
 from documents.excerpts import counted, first
 from documents.frames import frame
 from documents.models import VERSION
-from documents.readers.encoding import decode
+from documents.readers.encoding import MARKUP, USUAL, decode
 from documents.tables.building import build
 from documents.tables.columns import recognise
 from documents.tables.found import PROBLEM
@@ -72,7 +72,7 @@ def load_text(name: Name, page: int | None = None) -> str:
         if page is not None and not 1 <= page <= max(count, 1):
             raise Unreadable(f"There is no page {page}: it has {counted(count, 'page')}, counted from 1.")
         if not count and kind in TEXT_FORMATS:
-            return decode(Path(name).read_bytes())
+            return decode(Path(name).read_bytes(), MARKUP if kind == "xml" else USUAL)
         if not count:
             raise Unreadable("It has no text. If it has tables, use load_table.")
     texts = [

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 # Part of the cache key: raise it whenever a reader's result changes.
-VERSION = 3
+VERSION = 4
 
 
 class Model(BaseModel):

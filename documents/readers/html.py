@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.readers import cells, html_tables
-from documents.readers.encoding import decode
+from documents.readers.encoding import MARKUP, decode
 from documents.readers.numerals import numeral
 from documents.readers.paging import paginate
 
@@ -32,7 +32,7 @@ BREAKS = re.compile(r"(?:\0[lp])(?: |\0[lp])*")
 def read(path: Path) -> Content:
     limits.check_size(path.stat().st_size, limits.TREE_BYTES, "HTML")
     flow = Flow()
-    return flow.content("html", flow.text(decode(path.read_bytes())))
+    return flow.content("html", flow.text(decode(path.read_bytes(), MARKUP)))
 
 
 class Flow:

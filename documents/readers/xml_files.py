@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from documents import limits
 from documents.content import Content, Records, Unreadable
 from documents.readers import trees
-from documents.readers.encoding import decode
+from documents.readers.encoding import MARKUP, decode
 from documents.readers.paging import paginate
 
 Repeated = set[tuple[str, str]]
@@ -29,7 +29,7 @@ def read(path: Path) -> Content:
 def parse(path: Path) -> Element:
     limits.check_size(path.stat().st_size, limits.TREE_BYTES // 2, "XML")
     try:
-        return fromstring(decode(path.read_bytes()).lstrip())
+        return fromstring(decode(path.read_bytes(), MARKUP).lstrip())
     except ParseError as error:
         raise Unreadable(f"It is not well-formed XML: {error}. Correct it.") from error
 

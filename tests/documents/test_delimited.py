@@ -20,9 +20,11 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_healt
         ("utf-8-sig", "Zürich"),
         ("utf-16", "Zürich"),
         ("utf-16-le", "Zürich"),
-        ("cp1252", "Genève"),
-        ("cp1252", "£ and €"),
+        ("cp1252", "Genève et Besançon"),
+        ("cp1252", "“Größe” – 5 €"),
         ("cp1250", "Łódź i Gdańsk"),
+        ("cp1250", "Ústí nad Labem a Havířov"),
+        ("mac-roman", "Zürich und Köln"),
         ("cp1251", "Москва и Казань"),
         ("cp932", "東京と大阪"),
     ],
@@ -34,8 +36,8 @@ def test_files_in_other_encodings_give_the_same_text(encoding, word):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_long_after_the_start(encoding):
-    write("t.csv", "city,n\n" + "Oslo,1\n" * 60_000 + "Genève,2\n", encoding)
-    assert load_table("t.csv").city.iloc[-1] == "Genève"
+    write("t.csv", "city,n\n" + "Oslo,1\n" * 60_000 + "Zürich,2\n", encoding)
+    assert load_table("t.csv").city.iloc[-1] == "Zürich"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from documents import load_table
+from documents import load_table, load_text
 from documents.readers import records
 from tests.documents.tables import described, loaded, plain, rendered, write
 
@@ -165,3 +165,10 @@ def test_a_database_gives_its_tables_keys_and_views():
     assert plain(load_table("shop #1.db", "unused")) == [["a", "b"]]
     assert "who refers to people.id" in rendered("shop #1.db")
     assert "CREATE VIEW everyone" in rendered("shop #1.db")
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("ISO-8859-15", "œuf à €"), ("ISO-8859-2", "Śląsk")])
+def test_xml_is_read_in_the_encoding_that_it_declares(encoding, word):
+    text = f'<?xml version="1.0" encoding="{encoding}"?><all><row name="{word}"/><row name="x"/></all>'
+    assert load_table(write("t.xml", text, encoding)).name[0] == word
+    assert load_text("t.xml") == text

@@ -73,7 +73,7 @@ def test_only_the_inner_table_of_a_layout_is_data(path):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252", "iso-8859-15"])
 def test_pages_in_any_usual_encoding_read_alike(path, encoding):
     assert (
         load_text(written(path, f'<meta charset="{encoding}"><p>Größe: 5 €'.encode(encoding))) == "Größe: 5 €"
