@@ -35,8 +35,12 @@ def parse(code: str) -> Format | None:
     # In [$€-407] the sign is €; in [$-409] there is only a locale.
     shown = re.sub(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]', r"\1", code).strip()
     if currency := re.search(CURRENCY, shown):
-        return Format("money", SIGNS.get(currency[0], currency[0]))
+        return money(currency[0])
     return Format("code", shown) if re.fullmatch("000+(?:-0+)*", shown) else None
+
+
+def money(currency: str) -> Format:
+    return Format("money", SIGNS.get(currency, currency))
 
 
 def _digits(value: float) -> str:

@@ -1,54 +1,89 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import python_calamine as calamine
 
 from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.excerpts import first
-from documents.readers import delimited, values
+from documents.readers import ZIP, delimited, ods, values, xlsx
+from documents.readers.looks import Looks
 from documents.readers.paging import paginate
-from documents.readers.xlsx import Package
+
+ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # The stream in which Excel keeps a locked xlsx.
+UNFORMATTED = (
+    "Number formats are not read from this kind of workbook: 12.5% loads as 0.125, and amounts lose their "
+    "currency. Saved as xlsx, it keeps them."
+)
 
 
 def read(path: Path) -> Content:
-    suffix = path.suffix.lower()[1:]
-    content = Content(suffix if suffix in ("xls", "xlsm", "xlsb", "ods") else "xlsx")
-    with Package(path) as package, path.open("rb") as file:
-        try:
-            # From a stream, calamine goes by the content rather than by the suffix.
-            book = calamine.CalamineWorkbook.from_filelike(file)
-        except calamine.CalamineError as error:
-            if isinstance(error, calamine.PasswordError) or package.encrypted:
-                raise Unreadable("It is encrypted. Save a copy without the password.") from error
-            raise
+    with path.open("rb") as file:
+        archive = _archive(file)
+        book = _open(path)
+        looks_of = _survey(archive) if archive else None
         limits.check_count(len(book.sheet_names), limits.TABLES, "sheets")
-        empty = []
-        for about in book.sheets_metadata:
-            if about.typ != calamine.SheetTypeEnum.WorkSheet:
-                continue
-            if grid := _sheet(book, about, package):
-                content.tables.append(grid)
-            else:
-                empty.append(repr(about.name))
-    if not content.tables:
+        sheets = [
+            (about.name, _sheet(book, about, looks_of(about.name) if looks_of else Looks(may_merge=True)))
+            for about in book.sheets_metadata
+            if about.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+    suffix = path.suffix.lower()[1:]
+    content = gather(suffix if suffix in ("xls", "xlsm", "xlsb", "ods") else "xlsx", sheets)
+    if not looks_of:
+        content.warnings.append(UNFORMATTED)
+    return content
+
+
+def gather(kind: str, sheets: list[tuple[str, Grid | None]]) -> Content:
+    """A workbook's content, from the name and the grid of each sheet. An empty one has no grid."""
+    grids = [replace(grid, name=name) for name, grid in sheets if grid]
+    if not grids:
         raise Unreadable("All its sheets are empty. Check that it is the right file.")
-    _prose_as_text(content)
-    if empty:
+    content = Content(kind, tables=[*grids])
+    # A sheet of remarks beside the data is text to be read, not one more table to choose from.
+    if 0 < len(remarks := list(filter(_is_prose, grids))) < len(grids):
+        content.tables = [grid for grid in grids if not _is_prose(grid)]
+        texts = ("\n".join([f"Sheet {grid.name}:", *grid.columns[0].to_pylist()]) for grid in remarks)
+        content.pages, content.flowing = paginate("\n\n".join(texts)), True
+    if empty := [repr(name) for name, grid in sheets if not grid]:
         content.warnings.append(f"Empty sheets: {', '.join(first(empty, 10, 40))}.")
     return content
 
 
-def _prose_as_text(content: Content) -> None:
-    """A sheet of remarks beside the data is text to be read, not one more table to choose from."""
-    remarks = [grid for grid in content.tables if isinstance(grid, Grid) and _is_prose(grid)]
-    if remarks and len(remarks) < len(content.tables):
-        content.tables = [grid for grid in content.tables if not any(grid is each for each in remarks)]
-        texts = ("\n".join([f"Sheet {grid.name}:", *grid.columns[0].to_pylist()]) for grid in remarks)
-        content.pages, content.flowing = paginate("\n\n".join(texts)), True
+def _archive(file: IO[bytes]) -> zipfile.ZipFile | None:
+    if file.read(len(ZIP)) != ZIP:
+        return None
+    archive = zipfile.ZipFile(file)
+    unpacked = sum(info.file_size for info in archive.infolist())
+    limits.check_size(unpacked, limits.WORKBOOK_BYTES, "an unpacked workbook")
+    return archive
+
+
+def _survey(archive: zipfile.ZipFile) -> Callable[[str], Looks] | None:
+    """What gives the looks of a sheet by its name. None for xlsb, which like xls is binary."""
+    if "content.xml" in archive.NameToInfo:
+        with archive.open("content.xml") as content:
+            return ods.looks(content).__getitem__
+    return None if "xl/workbook.bin" in archive.NameToInfo else xlsx.Package(archive).looks
+
+
+def _open(path: Path) -> calamine.CalamineWorkbook:
+    try:
+        with path.open(
+            "rb"
+        ) as file:  # From a stream, calamine goes by the content rather than by the suffix.
+            return calamine.CalamineWorkbook.from_filelike(file)
+    except calamine.CalamineError as error:
+        if isinstance(error, calamine.PasswordError) or ENCRYPTED in path.read_bytes():
+            raise Unreadable("It is encrypted. Save a copy without the password.") from error
+        raise
 
 
 def _is_prose(grid: Grid) -> bool:
@@ -60,8 +95,7 @@ def _is_prose(grid: Grid) -> bool:
     return any(sentences) and (bool(named) or all(sentences))
 
 
-def _sheet(book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, package: Package) -> Grid | None:
-    looks = package.looks(about.name)
+def _sheet(book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, looks: Looks) -> Grid | None:
     sheet = book.get_sheet_by_name(about.name, load_merged_cells=looks.may_merge)
     if sheet.start is None:
         return None
@@ -69,12 +103,11 @@ def _sheet(book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, packa
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start
     looks.apply(rows, top, left)
-    spans = looks.may_merge and sheet.merged_cell_ranges
-    merged = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in spans or []]
+    spans = sheet.merged_cell_ranges if looks.may_merge else looks.merged
+    merged = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in spans]
     merged = [span for span in merged if 0 <= span[0][0] < sheet.height and 0 <= span[0][1] < sheet.width]
     grid = delimited.split_lines(values.grid(rows, merged))
-    grid.name = about.name
-    grid.oddities += looks.oddities
+    grid.oddities += looks.oddities()
     if about.visible != calamine.SheetVisibleEnum.Visible:
         grid.oddities.append("The sheet is hidden.")
     return grid

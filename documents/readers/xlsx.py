@@ -1,19 +1,15 @@
-"""What calamine does not tell about a workbook: its size before it is unpacked, and how cells are shown."""
+"""The looks of an xlsx workbook. Its sheets are searched as bytes, since parsing them again would be slow."""
 
 import posixpath
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
-from typing import Any, Self
 from xml.etree import ElementTree
 
 from documents import limits
-from documents.excerpts import counted
 from documents.readers import number_formats
+from documents.readers.looks import Looks
 from documents.readers.number_formats import Format
 
 BUILT_IN = {"9": "0%", "10": "0.00%"}
@@ -22,89 +18,43 @@ FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
 UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 EMPTY_RESULT = re.compile(rb't="str"[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)</c>')
 HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"')
-
-
-@dataclass
-class Looks:
-    """How a sheet is shown."""
-
-    may_merge: bool  # Looking for merged cells costs calamine a second pass.
-    cells: list[tuple[int, int, Format]] = field(default_factory=list)  # By row and column.
-    oddities: list[str] = field(default_factory=list)
-
-    def apply(self, rows: list[list[Any]], top: int, left: int) -> None:
-        # A column in one currency is plain numbers. In several, the signs keep them from being added up.
-        signs = Counter(
-            column for column, _ in {(at, f.text) for _, at, f in self.cells if f.kind == "money"}
-        )
-        for row, column, shown in self.cells:
-            if shown.kind == "money" and signs[column] == 1:
-                continue
-            if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0]):
-                value = rows[row - top][column - left]
-                if type(value) in (int, float):
-                    rows[row - top][column - left] = shown.show(value)
+PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 
 
 class Package:
-    """Any workbook; only an xlsx has looks to give."""
-
-    def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            zipped = file.read(2) == b"PK"
-        self.encrypted = not zipped and "EncryptedPackage".encode("utf-16-le") in path.read_bytes()
-        self._archive = zipfile.ZipFile(path) if zipped else None
-        self._sheets: dict[str | None, str] = {}
-        self._styles: dict[bytes, Format] = {}
-
-    def __enter__(self) -> Self:
-        if self._archive:
-            unpacked = sum(info.file_size for info in self._archive.infolist())
-            limits.check_size(unpacked, limits.WORKBOOK_BYTES, "an unpacked workbook")
-            self._sheets, self._styles = self._find_sheets(), self._find_styles()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._archive:
-            self._archive.close()
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._sheets, self._styles = self._find_sheets(), self._find_styles()
 
     def looks(self, sheet: str) -> Looks:
-        looks, uncalculated, hidden = Looks(may_merge=not self._archive), 0, 0
+        looks = Looks()
         styled = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: t="n")? s="(%s)"[^>/]*>' % b"|".join(self._styles))
         for block in self._blocks(sheet):
             if _area(DIMENSION.findall(block, 0, 4096)) > limits.SHEET_CELLS:
                 self._check_extent(sheet)
             looks.may_merge |= b"mergeCell" in block
             if b"</f>" in block:
-                uncalculated += len(UNCALCULATED.findall(block)) - len(EMPTY_RESULT.findall(block))
+                looks.uncalculated += len(UNCALCULATED.findall(block)) - len(EMPTY_RESULT.findall(block))
             if b"hidden=" in block:
-                hidden += len(HIDDEN_ROW.findall(block))
+                looks.hidden_rows += len(HIDDEN_ROW.findall(block))
             if self._styles:
                 found = styled.findall(block)
                 looks.cells += [
                     (int(row) - 1, _column(name), self._styles[style]) for name, row, style in found
                 ]
-        if uncalculated:
-            looks.oddities.append(
-                f"{counted(uncalculated, 'formula')} with no saved result read as null. "
-                "Open the workbook in a spreadsheet and save it to calculate them."
-            )
-        if hidden:
-            looks.oddities.append(
-                f"{counted(hidden, 'row')} hidden or filtered out in the sheet: included here."
-            )
         return looks
 
     def _blocks(self, sheet: str) -> Iterator[bytes]:
-        """A sheet's XML in pieces that end with a row."""
-        if not self._archive or self._sheets.get(sheet) not in self._archive.NameToInfo:
+        """A sheet's XML in pieces that end with a row, and without the prefix that .NET gives its tags."""
+        if self._sheets.get(sheet) not in self._archive.NameToInfo:
             return
         with self._archive.open(self._sheets[sheet]) as stream:
-            rest = b""
+            rest = stream.read(1024)
+            prefix = PREFIX.search(rest)
             while block := stream.read(4 * limits.MIB):
-                rows, end, rest = (rest[-limits.MIB :] + block).rpartition(b"</row>")
+                rows, end, rest = _bare(rest[-limits.MIB :] + block, prefix).rpartition(b"</row>")
                 yield rows + end
-            yield rest
+            yield _bare(rest, prefix)
 
     def _check_extent(self, sheet: str) -> None:
         """Calamine allots the whole rectangle, so one value in a far corner would exhaust memory."""
@@ -112,7 +62,7 @@ class Package:
         limits.check_count(area, limits.SHEET_CELLS, "cells in a sheet's used range")
 
     def _elements(self, name: str, path: str) -> list[ElementTree.Element]:
-        if not self._archive or name not in self._archive.NameToInfo:
+        if name not in self._archive.NameToInfo:
             return []
         return ElementTree.fromstring(self._archive.read(name)).findall(path)
 
@@ -136,6 +86,10 @@ class Package:
         if len({shown for shown in styles.values() if shown.kind == "money"}) > 1:
             return styles
         return {index: shown for index, shown in styles.items() if shown.kind != "money"}
+
+
+def _bare(xml: bytes, prefix: re.Match[bytes] | None) -> bytes:
+    return xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</") if prefix else xml
 
 
 @cache

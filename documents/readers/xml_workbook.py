@@ -5,23 +5,49 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from documents import limits
-from documents.content import Content, Grid, Unreadable
-from documents.readers import values, xml_files
+from documents.content import Content, Grid
+from documents.readers import number_formats, values, workbook, xml_files
+from documents.readers.looks import Looks
+from documents.readers.number_formats import Format
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+STYLE = f"{SS}StyleID"
+NAMED = {"Percent": "0%", "Euro Currency": "€0"}  # Formats that have a name in place of a code.
 
 
 def read(path: Path) -> Content:
-    sheets = xml_files.parse(path).iter(f"{SS}Worksheet")
-    content = Content("xls", tables=[grid for sheet in sheets if (grid := _grid(sheet))])
-    if not content.tables:
-        raise Unreadable("All its sheets are empty. Check that it is the right file.")
-    return content
+    root = xml_files.parse(path)
+    formats = _formats(root)
+    sheets = root.iter(f"{SS}Worksheet")
+    return workbook.gather("xls", [(sheet.get(f"{SS}Name", ""), _grid(sheet, formats)) for sheet in sheets])
 
 
-def _grid(sheet: Element) -> Grid | None:
+def _formats(root: Element) -> dict[str | None, Format | None]:
+    """By style. One without a format has its parent's, which is defined before it."""
+    formats: dict[str | None, Format | None] = {}
+    for style in root.iter(f"{SS}Style"):
+        own = style.find(f"{SS}NumberFormat")
+        if own is None:
+            formats[style.get(f"{SS}ID", "")] = formats.get(style.get(f"{SS}Parent"))
+        else:
+            code = own.get(f"{SS}Format", "")
+            formats[style.get(f"{SS}ID", "")] = number_formats.parse(NAMED.get(code, code))
+    return formats
+
+
+def _column_styles(sheet: Element) -> dict[int, str | None]:
+    styles: dict[int, str | None] = {}
+    end = 0
+    for column in sheet.iter(f"{SS}Column"):
+        start = _number(column, "Index", end + 1) - 1
+        end = min(start + 1 + _number(column, "Span"), limits.COLUMNS)
+        styles |= dict.fromkeys(range(start, end), column.get(STYLE))
+    return styles
+
+
+def _grid(sheet: Element, formats: dict[str | None, Format | None]) -> Grid | None:
     rows: list[list[Any]] = []
-    merged = []
+    looks, styles = Looks(), _column_styles(sheet)
     for row in sheet.iter(f"{SS}Row"):
         # An index, counted from 1, skips the empty rows or cells before it.
         top = _number(row, "Index", len(rows) + 1) - 1
@@ -33,13 +59,14 @@ def _grid(sheet: Element) -> Grid | None:
             across, down = _number(cell, "MergeAcross"), _number(cell, "MergeDown")
             limits.check_count(left + across, limits.COLUMNS, "columns")
             cells += [""] * (left - len(cells)) + [_value(cell.find(f"{SS}Data"))] + [""] * across
+            if shown := formats.get(cell.get(STYLE) or row.get(STYLE) or styles.get(left)):
+                looks.cells.append((len(rows) - 1, left, shown))
             if across or down:
-                merged.append(((len(rows) - 1, left), (top + down, left + across)))
+                looks.merged.append(((len(rows) - 1, left), (top + down, left + across)))
     if not any(cell != "" for cells in rows for cell in cells):
         return None
-    grid = values.grid(rows, merged)
-    grid.name = sheet.get(f"{SS}Name")
-    return grid
+    looks.apply(rows)
+    return values.grid(rows, looks.merged)
 
 
 def _number(element: Element, name: str, default: int = 0) -> int:

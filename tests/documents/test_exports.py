@@ -115,3 +115,23 @@ def test_an_xml_workbook_is_read_as_its_sheets(name):
 
 def test_a_pdf_is_known_without_its_suffix():
     assert "not a PDF" in described(write("download", "%PDF-1.7\ncut short")).error
+
+
+def test_an_xml_workbook_takes_formats_from_cells_columns_and_parent_styles():
+    def row(*cells):
+        return (
+            "<Row>"
+            + "".join(f'<Cell {s}><Data ss:Type="Number">{v}</Data></Cell>' for v, s in cells)
+            + "</Row>"
+        )
+
+    text = XML_WORKBOOK.partition("<Worksheet")[0] + (
+        '<Styles><Style ss:ID="p"><NumberFormat ss:Format="Percent"/></Style><Style ss:ID="q" ss:Parent="p"/>'
+        '<Style ss:ID="z"><NumberFormat ss:Format="00000"/></Style></Styles>'
+        '<Worksheet ss:Name="S"><Table><Column ss:Index="2" ss:StyleID="p"/>'
+        + row(("office", ""), ("share", ""))
+        + row((1234, 'ss:StyleID="z"'), (0.07, ""))
+        + row((90210, 'ss:StyleID="z"'), (0.125, 'ss:StyleID="q"'))
+        + "</Table></Worksheet></Workbook>"
+    )
+    assert loaded(text, name="t.xls")[1:] == [["01234", 7], ["90210", 12.5]]

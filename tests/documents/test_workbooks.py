@@ -1,3 +1,5 @@
+import re
+import struct
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -109,16 +111,7 @@ def test_what_a_person_would_not_see_is_pointed_out():
         assert warning in rendered("t.xlsx")
 
 
-def test_an_opendocument_spreadsheet_is_read():
-    def cell(value):
-        kind = "string" if isinstance(value, str) else "float"
-        number = f' office:value="{value}"' if kind == "float" else ""
-        text = f"<text:p>{value}</text:p>"
-        return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
-
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [["a", "b"], ["x", 1.125]]
-    )
+def opendocument(*rows):
     spaces = " ".join(
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
     )
@@ -128,9 +121,80 @@ def test_an_opendocument_spreadsheet_is_read():
         archive.writestr(
             "content.xml",
             f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="S">'
-            f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
+            f"{''.join(rows)}</table:table></office:spreadsheet></office:body></office:document-content>",
         )
-    assert plain(load_table("t.ods")) == [["a", "b"], ["x", 1.125]]
+    return "t.ods"
+
+
+def ods_row(*cells, more=""):
+    return f"<table:table-row {more}>{''.join(cells)}</table:table-row>"
+
+
+def ods_cell(text, kind="string", value="", more=""):
+    stored = f'office:value-type="{kind}"' + (value and f' office:value="{value}"')
+    return f"<table:table-cell {stored} {more}><text:p>{text}</text:p></table:table-cell>"
+
+
+def test_an_opendocument_spreadsheet_is_read_as_it_is_shown():
+    def row(label, share, code, price, currency, more=""):
+        shares = ods_cell("7%", "percentage", share, 'table:number-columns-repeated="2"')
+        price = ods_cell(price, "currency", price, f'office:currency="{currency}"')
+        mass = ods_cell("1.13", "float", "1.125")
+        return ods_row(label, shares, ods_cell(code, "float", code.lstrip("0")), price, mass, more=more)
+
+    opendocument(
+        ods_row("<table:table-cell/>", more='table:number-rows-repeated="2"'),
+        ods_row(*map(ods_cell, ["area", "low", "high", "office", "price", "mass"])),
+        row(ods_cell("N", more='table:number-rows-spanned="2"'), "0.07125", "01234", "5", "USD"),
+        row("<table:covered-table-cell/>", "0.07", "90210", "6.5", "EUR", 'table:visibility="filter"'),
+    )
+    assert plain(load_table("t.ods"))[1:] == [
+        ["N", 7.125, 7.125, "01234", "$ 5", 1.125],
+        ["N", 7, 7, "90210", "€ 6.5", 1.125],
+    ]
+    assert "1 row hidden" in rendered("t.ods")
+
+
+def test_formats_are_read_from_a_sheet_whose_tags_have_a_prefix():
+    def percent(book):
+        book["S"]["B2"].number_format = "0%"
+
+    workbook("plain.xlsx", {"S": [["k", "share"], ["a", 0.07]]}, percent)
+    with zipfile.ZipFile("plain.xlsx") as source, zipfile.ZipFile("t.xlsx", "w") as archive:
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            prefixed = re.sub("(</?)", r"\1x:", xml).replace("xmlns=", "xmlns:x=")
+            archive.writestr(name, prefixed if "worksheets/" in name else xml)
+    assert load_table("t.xlsx").share.tolist() == [7]
+
+
+def test_a_binary_workbook_gives_its_merged_cells_and_says_that_formats_are_lost():
+    def record(kind, data=b""):
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(data)]) + data
+
+    def text(word):
+        return struct.pack("<I", len(word)) + word.encode("utf-16-le")
+
+    cells = b"".join(
+        record(0, struct.pack("<I21x", top))
+        + b"".join(record(6, struct.pack("<I4x", left) + text(word)) for left, word in enumerate(row) if word)
+        for top, row in enumerate([["area", "town"], ["N", "Oslo"], ["", "Bergen"]])
+    )
+    merge = record(177, struct.pack("<I", 1)) + record(176, struct.pack("<4I", 1, 2, 0, 0)) + record(178)
+    sheet = (
+        record(148, struct.pack("<4I", 0, 2, 0, 1)) + record(145) + cells + record(146) + merge + record(130)
+    )
+    link = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'.format
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    with zipfile.ZipFile("t.xlsb", "w") as archive:
+        archive.writestr("_rels/.rels", link(kinds + "officeDocument", "xl/workbook.bin"))
+        archive.writestr(
+            "xl/workbook.bin", record(156, bytes(8) + text("a") + text("S")) + record(144) + record(132)
+        )
+        archive.writestr("xl/_rels/workbook.bin.rels", link(kinds + "worksheet", "worksheets/sheet1.bin"))
+        archive.writestr("xl/worksheets/sheet1.bin", sheet)
+    assert load_table("t.xlsb").area.tolist() == ["N", "N"]
+    assert "12.5% loads as 0.125" in rendered("t.xlsb")
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xls"])
