@@ -1,7 +1,7 @@
 """Python values, from a workbook or a JSON array, as cell text that loses nothing."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import chain
 from typing import Any
 
@@ -16,7 +16,7 @@ from documents.content import Grid, Merge
 from documents.tables.cells import Mask
 from documents.tables.numbers import EXACT
 
-WORD, FLOAT, INTEGER, ERROR, OTHER = range(5)
+WORD, FLOAT, INTEGER, DAY, ERROR, OTHER = range(6)
 
 
 class _Sorts(dict[type, int]):
@@ -25,7 +25,7 @@ class _Sorts(dict[type, int]):
 
 
 class _Texts(dict[object, str]):
-    """Dates and booleans repeat, so each is spelled once."""
+    """Times and booleans repeat, so each is spelled once."""
 
     def __missing__(self, value: object) -> str:
         return self.setdefault(value, _text(value))
@@ -34,10 +34,10 @@ class _Texts(dict[object, str]):
 def grid(rows: list[list[Any]], merged: Sequence[Merge] = ()) -> Grid:
     width = max(map(len, rows))
     limits.check_count(width * len(rows), limits.SHEET_CELLS, "cells")
-    rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    rows = [row + [""] * (width - len(row)) for row in rows] if min(map(len, rows)) < width else rows
     _fill_down(rows, merged)
     cells = np.fromiter(chain.from_iterable(rows), object, width * len(rows)).reshape(len(rows), width)
-    sort = _Sorts({str: WORD, float: FLOAT, int: INTEGER, CellError: ERROR}).__getitem__
+    sort = _Sorts({str: WORD, float: FLOAT, int: INTEGER, date: DAY, CellError: ERROR}).__getitem__
     sorts = np.frombuffer(bytes(map(sort, map(type, chain.from_iterable(rows)))), np.uint8).reshape(
         cells.shape
     )
@@ -59,23 +59,25 @@ def _fill_down(rows: list[list[Any]], merged: Sequence[Merge]) -> None:
 
 
 def _column(cells: NDArray[np.object_], sorts: NDArray[np.uint8]) -> tuple[pa.Array, Mask]:
-    numeric, integers = sorts == FLOAT, sorts == INTEGER
+    """The text, and where it stands for a number."""
+    numeric, integers, days, errors = (sorts == sort for sort in (FLOAT, INTEGER, DAY, ERROR))
     numeric[integers] = np.abs(cells[integers]) < EXACT
-    others = ~numeric & (sorts != WORD) & (sorts != ERROR)
+    others = ~(numeric | days | errors) & (sorts != WORD)
     cells[others] = np.fromiter(map(_Texts().__getitem__, cells[others]), object)
-    cells[sorts == ERROR] = [error.value for error in cells[sorts == ERROR]]
-    words = pa.array(cells[~numeric], pa.string())
-    if not numeric.any():
-        return words, numeric
-    spelled = _spelled(np.where(numeric, cells, 0.0).astype(float))
-    return pc.replace_with_mask(spelled, ~numeric, words), numeric
-
-
-def _spelled(numbers: NDArray[np.float64]) -> pa.Array:
-    """Arrow writes the shortest text that reads back as the same number, but a long one with an exponent."""
-    whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < EXACT)
-    spelled = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
-    return pc.replace_with_mask(spelled, ~whole, pa.array(numbers[~whole]).cast(pa.string()))
+    cells[errors] = [error.value for error in cells[errors]]
+    numbers = np.zeros(len(cells))
+    numbers[numeric] = cells[numeric]
+    # Arrow writes the shortest text that reads back as the same number, but a long one with an exponent.
+    whole = numeric & (numbers == np.floor(numbers)) & (np.abs(numbers) < EXACT)
+    text = pa.array(cells, pa.string(), mask=numeric | days)
+    for where, source, kind in (
+        (whole, numbers, pa.int64()),
+        (numeric & ~whole, numbers, pa.float64()),
+        (days, cells, pa.date32()),
+    ):
+        if where.any():
+            text = pc.replace_with_mask(text, where, pa.array(source[where], kind).cast(pa.string()))
+    return text, numeric
 
 
 def _text(value: object) -> str:

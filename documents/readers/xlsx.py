@@ -33,7 +33,7 @@ class Package:
             if _area(DIMENSION.findall(block, 0, 4096)) > limits.SHEET_CELLS:
                 self._check_extent(sheet)
             looks.may_merge |= b"mergeCell" in block
-            if b"</f>" in block:
+            if b"</f" in block:  # A search is fastest when it ends with a rare letter.
                 looks.uncalculated += len(UNCALCULATED.findall(block)) - len(EMPTY_RESULT.findall(block))
             if b"hidden=" in block:
                 looks.hidden_rows += len(HIDDEN_ROW.findall(block))
@@ -61,26 +61,27 @@ class Package:
         area = _area(cell for block in self._blocks(sheet) for cell in FILLED_CELL.findall(block))
         limits.check_count(area, limits.SHEET_CELLS, "cells in a sheet's used range")
 
-    def _elements(self, name: str, path: str) -> list[ElementTree.Element]:
-        if name not in self._archive.NameToInfo:
-            return []
-        return ElementTree.fromstring(self._archive.read(name)).findall(path)
+    def _part(self, name: str) -> ElementTree.Element:
+        return ElementTree.fromstring(
+            self._archive.read(name) if name in self._archive.NameToInfo else "<none/>"
+        )
 
     def _find_sheets(self) -> dict[str | None, str]:
-        links = self._elements("xl/_rels/workbook.xml.rels", "{*}Relationship")
+        links = self._part("xl/_rels/workbook.xml.rels").findall("{*}Relationship")
         targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", ""))[1:] for link in links}
         return {
             sheet.get("name"): targets.get(value, "")
-            for sheet in self._elements("xl/workbook.xml", "{*}sheets/{*}sheet")
+            for sheet in self._part("xl/workbook.xml").findall("{*}sheets/{*}sheet")
             for key, value in sheet.items()
             if key.endswith("}id")
         }
 
     def _find_styles(self) -> dict[bytes, Format]:
-        custom = self._elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
+        part = self._part("xl/styles.xml")
+        custom = part.findall("{*}numFmts/{*}numFmt")
         codes = BUILT_IN | {each.get("numFmtId", ""): each.get("formatCode", "") for each in custom}
         styles = {}
-        for index, style in enumerate(self._elements("xl/styles.xml", "{*}cellXfs/{*}xf")):
+        for index, style in enumerate(part.findall("{*}cellXfs/{*}xf")):
             if shown := number_formats.parse(codes.get(style.get("numFmtId", ""), "")):
                 styles[b"%d" % index] = shown
         if len({shown for shown in styles.values() if shown.kind == "money"}) > 1:

@@ -41,6 +41,12 @@ def array(values: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
     return np.asarray(values.to_numpy(zero_copy_only=False))
 
 
+def joined(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """End to end in one chunk, since Arrow compiles a pattern anew for each."""
+    chunks = [chunk for cells in columns for chunk in cells.chunks]
+    return pa.chunked_array([pa.concat_arrays(chunks)] if chunks else [], pa.string())
+
+
 def where(cells: pa.ChunkedArray, wanted: Mask) -> pa.ChunkedArray:
     return cells.filter(pa.array(wanted)) if wanted.any() else cells[:0]
 
@@ -76,4 +82,4 @@ def spread(cells: pa.ChunkedArray, count: int = 40) -> list[str]:
     present = cells.drop_null() if cells.null_count else cells
     if len(present) <= count:
         return list(present.to_pylist())
-    return [present[row].as_py() for row in np.linspace(0, len(present) - 1, count, dtype=int).tolist()]
+    return [present[step * (len(present) - 1) // (count - 1)].as_py() for step in range(count)]

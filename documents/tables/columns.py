@@ -56,8 +56,9 @@ def recognise(
         return recognise(name, pc.utf8_normalize(cells, "NFKC"), choices, marks)
     if not sample and cells.null_count < len(cells):
         sample = spread(keep(cells, ~matches(cells, spellings.MISSING)))
+    short = [value for value in sample if len(value) < 70]
     for noun, pattern, read in KINDS:
-        fitting = sum(len(value) < 70 and bool(compiled(pattern).fullmatch(value)) for value in sample)
+        fitting = sum(map(bool, map(compiled(pattern).fullmatch, short)))
         if not sample or fitting * 2 < len(sample):
             continue
         if noun == "number" and _names_codes(name):

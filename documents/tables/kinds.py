@@ -17,6 +17,7 @@ from documents.tables.cells import (
     Kinds,
     array,
     each,
+    joined,
     pick,
 )
 from documents.tables.matching import by_value, matches
@@ -27,8 +28,7 @@ def classify(columns: list[pa.ChunkedArray], stored: list[pa.ChunkedArray] | Non
     height = len(columns[0])
     if height >= LARGE and not stored:
         return np.stack(each(lambda cells: by_value(cells, _kinds), columns, height)).T
-    # One pass over everything, since each pass compiles its patterns.
-    together = pa.concat_arrays([chunk for cells in columns for chunk in cells.chunks])
+    (together,) = joined(columns).chunks
     kinds = np.full(len(together), NUMBER, np.uint8)
     unknown = np.ones(len(together), bool)
     if stored:  # Of a stored number, the only question is whether it is a year.

@@ -187,8 +187,9 @@ def unambiguous(number: str) -> str:
 
 def integral(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """As integers, if that loses nothing."""
-    exact = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), float(EXACT)))
-    return values.cast(pa.int64()) if pc.all(exact).as_py() else values
+    present = array(values.drop_null())
+    exact = len(present) and ((np.floor(present) == present) & (np.abs(present) < EXACT)).all()
+    return values.cast(pa.int64()) if exact else values
 
 
 def _conversions(

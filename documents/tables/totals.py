@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from documents.tables import summaries
-from documents.tables.cells import EMPTY, SLICE, TEXT, Mask, Rows, array, pick, where
+from documents.tables.cells import EMPTY, LARGE, TEXT, Mask, Rows, array, joined, pick, where
 from documents.tables.labels import BARE_TOTAL, SUMMARY, TOTAL
 from documents.tables.matching import matches
 from documents.tables.sheet import Sheet
@@ -49,15 +49,18 @@ def find(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> Totals:
 
 
 def _labels(sheet: Sheet, body: Rows) -> dict[int, str]:
+    """Each row's first cell that names a total."""
     labels: dict[int, str] = {}
-    for column, cells in enumerate(sheet.columns):
-        for start in range(0, len(body), SLICE):
-            worded = start + np.flatnonzero(sheet.kinds[:, column][body[start : start + SLICE]] == TEXT)
-            if not len(worded):
-                continue
-            words = pick(cells, body[worded])
-            found = matches(words, TOTAL)
-            labels = dict(zip(worded[found].tolist(), where(words, found).to_pylist(), strict=True)) | labels
+    for start in range(0, len(body), LARGE):
+        rows = body[start : start + LARGE]
+        worded = (sheet.kinds[rows] == TEXT).T
+        picked = [pick(sheet.columns[at], rows[worded[at]]) for at in np.flatnonzero(worded.any(axis=1))]
+        words = joined(picked)
+        found = matches(words, TOTAL)
+        for at, label in zip(
+            worded.nonzero()[1][found].tolist(), where(words, found).to_pylist(), strict=True
+        ):
+            labels.setdefault(start + at, label)
     return labels
 
 
