@@ -5,13 +5,27 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Connection, Integer, Select, any_, case, cast, func, null, select, true, update
+from sqlalchemy import (
+    ARRAY,
+    Connection,
+    Integer,
+    Select,
+    any_,
+    bindparam,
+    case,
+    cast,
+    func,
+    null,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from datamill.models.base import Page
 from datamill.models.batches import Counts, Item, ItemStatus, Reviewed
 from store.database import query
-from store.encoding import encoded, storable
+from store.encoding import storable
 from store.errors import NotFound
 from store.files import Content
 from store.paging import Window, page
@@ -38,6 +52,7 @@ _ITEMS = select(
     _STATUS,
     _RESULT,
 ).select_from(_JOINED)
+_SETTLE = update(items).filter_by(run_id=bindparam("batch"), number=bindparam("item"), review=null())
 
 
 class Waiting(NamedTuple):
@@ -95,7 +110,10 @@ def put_review(connection: Connection, run_id: UUID, number: int, review: Review
 
 def settle(connection: Connection, run_id: UUID, outcomes: Sequence[dict[str, Any]]) -> None:
     """Give items a `status`, a `result` and an `error` of their own, each by its `number`."""
-    query(connection, "settle_items", run_id=run_id, outcomes=encoded(outcomes).decode())
+    # A statement for each, by its key. As one join, a plan made for a small batch reads all of a large one.
+    blank = {"batch": run_id, "result": None, "error": None}
+    if rows := [blank | storable(outcome) for outcome in outcomes]:
+        connection.execute(_SETTLE, [{"item": row.pop("number"), **row} for row in rows])
 
 
 def reopen_failed(connection: Connection, run_id: UUID) -> None:
