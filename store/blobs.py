@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, func
+from sqlalchemy import ARRAY, BigInteger, Connection, Text, Uuid, bindparam, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from config.settings import Settings
@@ -57,14 +57,25 @@ class Draft:
         return Blob(self._hash.hexdigest(), self.size)
 
 
+_REGISTER = (
+    insert(blobs)
+    .from_select(
+        ["workspace_id", "sha256", "size"],
+        select(
+            bindparam("workspace", type_=Uuid),
+            func.unnest(bindparam("hashes", type_=ARRAY(Text))),
+            func.unnest(bindparam("sizes", type_=ARRAY(BigInteger))),
+        ),
+    )
+    .on_conflict_do_update(constraint=blobs.primary_key, set_={"touched_at": func.now()})
+)
+
+
 def register(connection: Connection, workspace_id: UUID, contents: Sequence[Blob]) -> None:
     """Call before `Blobs.place`. It waits for a collection of the same bytes, then holds off the next."""
-    rows = [{"workspace_id": workspace_id, **blob._asdict()} for blob in sorted(set(contents))]
-    if rows:
-        touch = {"touched_at": func.now()}
-        connection.execute(
-            insert(blobs).on_conflict_do_update(constraint=blobs.primary_key, set_=touch), rows
-        )
+    if contents:
+        hashes, sizes = map(list, zip(*sorted(set(contents)), strict=True))
+        connection.execute(_REGISTER, {"workspace": workspace_id, "hashes": hashes, "sizes": sizes})
 
 
 class Blobs:
@@ -75,7 +86,7 @@ class Blobs:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def path(self, workspace_id: UUID, sha256: str) -> Path:
-        return self._root / str(workspace_id) / sha256[:2] / sha256
+        return self._root / f"{workspace_id}/{sha256[:2]}/{sha256}"
 
     def paths(self, workspace_id: UUID, hashes: Iterable[str]) -> dict[str, Path]:
         return {sha256: self.path(workspace_id, sha256) for sha256 in hashes}
@@ -99,16 +110,19 @@ class Blobs:
 
     def place(self, workspace_id: UUID, drafts: Sequence[Draft]) -> None:
         """Move closed drafts to their places, and return once a power cut could not lose them."""
-        folders = {self._root}
-        for draft in drafts:
-            path = self.path(workspace_id, draft.blob.sha256)
-            if path.exists():
-                continue
-            path.parent.mkdir(parents=True, exist_ok=True)
+        places = {self.path(workspace_id, draft.blob.sha256): draft for draft in drafts}
+        new = {path: draft for path, draft in places.items() if not path.exists()}
+        # Also those of blobs that are there: whoever put one there may not have synced its folder yet.
+        folders = {path.parent for path in places}
+        for folder in folders:
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+        for draft in list(new.values())[1:]:
+            _start_writing(draft.path)
+        for path, draft in new.items():
             _sync(draft.path)
             draft.path.replace(path)
-            folders |= {path.parent, path.parent.parent}
-        for folder in folders:
+        for folder in {*folders, *(folder.parent for folder in folders), self._root}:
             _sync(folder)
 
     def collect(self, transaction: Connection, grace: timedelta = GRACE) -> bool:
@@ -146,9 +160,21 @@ def open_blobs(settings: Settings) -> Blobs:
     return BucketBlobs(settings.home, settings.blob_url, settings.blob_cache_mb << 20)
 
 
+def _start_writing(path: Path) -> None:
+    """Without waiting, so that the disk takes many small files together and not a sync at a time."""
+    with _opened(path) as descriptor:
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def _sync(path: Path) -> None:
+    with _opened(path) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)

@@ -1,10 +1,23 @@
 """A workspace's files, and the fixed set of them that a run sees."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Connection, Uuid, any_, cast, delete, select
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Connection,
+    Text,
+    Uuid,
+    any_,
+    bindparam,
+    case,
+    cast,
+    delete,
+    func,
+    select,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from datamill.models.base import Page
@@ -12,6 +25,7 @@ from datamill.models.files import File
 from datamill.models.runs import MAX_RUN_FILES
 from store.database import query
 from store.errors import Invalid, NotFound
+from store.ids import new_id
 from store.paging import Window, page
 from store.tables import files, run_blobs, run_files
 
@@ -24,23 +38,37 @@ class Content(NamedTuple):
     size: int
 
 
+_ADDED = insert(files).from_select(
+    ["workspace_id", "container_id", "id", *Content._fields],
+    select(
+        bindparam("workspace", type_=Uuid),
+        bindparam("container", type_=Uuid),
+        func.unnest(bindparam("ids", type_=ARRAY(Uuid))),
+        func.unnest(bindparam("names", type_=ARRAY(Text))),
+        func.unnest(bindparam("hashes", type_=ARRAY(Text))),
+        func.unnest(bindparam("sizes", type_=ARRAY(BigInteger))),
+    ),
+)
+_ADD = _ADDED.on_conflict_do_update(
+    index_elements=["workspace_id", "name", "sha256"],
+    # A file that is uploaded by itself no longer goes with the archive that also holds it.
+    set_={"container_id": case((_ADDED.excluded.container_id.is_not(None), files.c.container_id))},
+).returning(files)
+
+
+def _columns(contents: Iterable[Content]) -> dict[str, list[Any]]:
+    return dict(zip(("names", "hashes", "sizes"), map(list, zip(*contents, strict=True)), strict=True))
+
+
 def add_files(
     connection: Connection, workspace_id: UUID, contents: Sequence[Content], container: UUID | None = None
 ) -> list[File]:
     """The same bytes under the same name are the same file, so an upload can be repeated."""
-    if not contents:
+    if not (distinct := sorted(set(contents))):
         return []
-    rows = [
-        {"workspace_id": workspace_id, "container_id": container, **content._asdict()}
-        for content in sorted(set(contents))
-    ]
-    upsert = insert(files).on_conflict_do_update(
-        index_elements=["workspace_id", "name", "sha256"],
-        # A file that is uploaded by itself no longer goes with the archive that also holds it.
-        set_={"container_id": files.c.container_id if container else None},
-    )
-    stored = connection.execute(upsert.returning(files), rows).mappings()
-    by_content = {(row.name, row.sha256): File.model_validate(row) for row in stored}
+    given = {"workspace": workspace_id, "container": container, "ids": [new_id() for _ in distinct]}
+    stored = [File(**row._asdict()) for row in connection.execute(_ADD, given | _columns(distinct))]
+    by_content = {(file.name, file.sha256): file for file in stored}
     return [by_content[content.name, content.sha256] for content in contents]
 
 
@@ -55,8 +83,12 @@ def get_file(connection: Connection, file_id: UUID) -> File:
     raise NotFound("file")
 
 
-def list_files(connection: Connection, workspace_id: UUID, window: Window) -> Page[File]:
-    rows, cursor = page(connection, select(files).filter_by(workspace_id=workspace_id), files.c.id, window)
+def list_files(
+    connection: Connection, workspace_id: UUID, window: Window, search: str | None = None
+) -> Page[File]:
+    words = (files.c.name.icontains(word, autoescape=True) for word in (search or "").split())
+    listed = select(files).filter_by(workspace_id=workspace_id).where(*words)
+    rows, cursor = page(connection, listed, files.c.id, window)
     return Page[File](items=[File.model_validate(row) for row in rows], next=cursor)
 
 
@@ -88,9 +120,7 @@ def attach_files(
     connection: Connection, workspace_id: UUID, run_id: UUID, contents: Sequence[Content]
 ) -> None:
     if contents:
-        names, hashes, sizes = map(list, zip(*contents, strict=True))
-        run = {"workspace_id": workspace_id, "run_id": run_id}
-        query(connection, "attach_files", names=names, hashes=hashes, sizes=sizes, **run)
+        query(connection, "attach_files", workspace_id=workspace_id, run_id=run_id, **_columns(contents))
 
 
 def files_of_run(connection: Connection, run_id: UUID) -> list[Content]:

@@ -4,12 +4,13 @@ from uuid import UUID
 
 import gevent
 from flask import Response, request
+from pydantic import Field
 from werkzeug.exceptions import UnsupportedMediaType
 
 from app import uploads
 from app.context import transaction, user_id, web
 from app.routing import FILE, InWorkspace, download, parse_query, route
-from datamill.models.base import Page, Request
+from datamill.models.base import Label, Page, Request
 from datamill.models.files import File, Uploaded
 from store import accounts, blobs, files
 from store.blobs import Draft
@@ -19,6 +20,10 @@ from store.files import Content
 
 class Destination(Request):
     workspace_id: UUID | None = None
+
+
+class FilesQuery(InWorkspace):
+    search: Label | None = Field(default=None, description="Words that the name must have.")
 
 
 @route("POST", "/api/files", takes_files=True)
@@ -50,10 +55,10 @@ def _store(named_workspace: UUID | None, accepted: list[tuple[str, Draft]]) -> l
 
 
 @route("GET", "/api/files")
-def list_files(query: InWorkspace) -> Page[File]:
+def list_files(query: FilesQuery) -> Page[File]:
     with transaction() as connection:
         workspace = accounts.get_workspace(connection, user_id(), query.workspace_id)
-        return files.list_files(connection, workspace.id, query.window)
+        return files.list_files(connection, workspace.id, query.window, query.search)
 
 
 @route("GET", "/api/files/<uuid:file_id>")

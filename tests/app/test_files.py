@@ -1,9 +1,11 @@
 import hashlib
+import os
 import random
 import socket
 
 import pytest
 
+from datamill import DatamillError
 from tests.kit.waiting import until
 
 
@@ -90,6 +92,36 @@ def test_lists_are_paged(user):
         seen.append([file["name"] for file in page["items"]])
         params = page["next"] and {"limit": 2, "cursor": page["next"]}
     assert seen == [names[:2], names[2:4], names[4:]]
+
+
+def test_a_search_finds_the_names_that_have_every_word(user):
+    upload(user, *[(name, b"x") for name in ("2026/Sales.csv", "2025/sales.csv", "2026/50%.txt")])
+
+    def found(search):
+        return [
+            file["name"] for file in user.http.get("/api/files", params={"search": search}).json()["items"]
+        ]
+
+    assert (found("sales 2026"), found("%")) == (["2026/Sales.csv"], ["2026/50%.txt"])
+
+
+def test_the_sdk_sends_odd_names_and_empty_files_across_requests(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("datamill.uploading.FIRST_FILES", 2)
+    contents = {'say "hi"; 5%s.txt': b"\r\n", "empty": b"", "Größe.bin": bytes(600_000), "z": b"--"}
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    sent = []
+    stored = user.upload_as({name: tmp_path / name for name in contents}, sent.append)
+    assert {file.name: user.http.get(f"/api/files/{file.id}/content").content for file in stored} == contents
+    assert sum(sent) == 600_004
+
+
+@pytest.mark.parametrize("size", [300_000, 900_000])
+def test_a_file_that_changes_while_it_is_sent_is_not_stored(user, tmp_path, size):
+    (path := tmp_path / "log.txt").write_bytes(bytes(600_000))
+    with pytest.raises(DatamillError, match="changed while it was being sent"):
+        user.upload(path, progress=lambda sent: sent and os.truncate(path, size))
+    assert list(user.files()) == []
 
 
 def test_a_run_keeps_its_files_when_they_are_deleted(user):

@@ -1,6 +1,9 @@
 import io
+import os
 import threading
+from contextlib import ExitStack
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import text
@@ -8,6 +11,7 @@ from sqlalchemy import text
 from store import files
 from store.blobs import Blobs, register
 from store.files import Content
+from store.ids import new_id
 from tests.kit.waiting import until
 
 NOW = timedelta(0)
@@ -45,3 +49,18 @@ def test_bytes_uploaded_while_their_blob_is_collected_are_kept(database, blobs, 
         until(lambda: transaction.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted")))
     upload.join()
     assert path.read_bytes() == b"again"
+
+
+def test_bytes_are_synced_before_they_get_their_name_and_folders_after(blobs, monkeypatch):
+    synced, workspace_id = [], new_id()
+
+    def fsync(descriptor):
+        synced.append((Path(f"/proc/self/fd/{descriptor}").readlink(), all(map(Path.exists, places))))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with ExitStack() as held:
+        drafts = [held.enter_context(blobs.drafted(io.BytesIO(content))) for content in (b"a", b"b")]
+        places = [blobs.path(workspace_id, draft.blob.sha256) for draft in drafts]
+        blobs.place(workspace_id, drafts)
+    folders = {(folder, True) for place in places for folder in place.parents[:3]}
+    assert set(synced) == {(draft.path, False) for draft in drafts} | folders
