@@ -67,7 +67,7 @@ def _parsed(path: Path) -> dict[str, Any]:
     with Bundle(path) as bundle:
         description, tables = bundle.description, []
         issues = list(description.warnings)
-        for index, entry in enumerate(bundle.catalog()):
+        for index, entry in enumerate(bundle.catalog() if description.table_count else []):
             rows = bundle.rows(index, 0, MOST_TABLE_ROWS)
             tables.append(
                 {"title": entry.title, "page": entry.page, "columns": bundle.columns(index), "rows": rows}

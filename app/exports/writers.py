@@ -1,9 +1,10 @@
-"""Flat tables in each file format. Text stays text in all of them."""
+"""A batch in each file format. Text stays text in all of them."""
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 from typing import IO, Any
 
@@ -13,6 +14,18 @@ from datamill.cells import inert
 SHEET_ROWS = 1_048_575  # under the heading
 CELL_CHARACTERS = 16_000  # Excel's limit is 32,767 UTF-16 units, and a character may take two.
 ROWS_A_GROUP = 2000
+CHUNK_CHARACTERS = 64_000
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """Many to a chunk, since to send a short line costs more than to make it."""
+    chunk = ""
+    for record in records:
+        chunk += json.dumps(record, ensure_ascii=False) + "\n"
+        if len(chunk) >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk = ""
+    yield chunk
 
 
 def write_csv(table: Table, out: IO[bytes]) -> None:

@@ -1,6 +1,5 @@
 """A run as a file."""
 
-import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -57,9 +56,7 @@ def export_run(run_id: UUID, query: ExportQuery) -> Response:
     if run.kind != "batch":
         response = _document(run, query.format)
     elif query.format == "jsonl":
-        response = Response(
-            json.dumps(each, ensure_ascii=False) + "\n" for each in records(web(), user_id(), run)
-        )
+        response = Response(writers.json_lines(records(web(), user_id(), run)))
     else:
         response = _tables(run, query)
     response.mimetype = MEDIA_TYPES[query.format]
