@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Generic, Protocol, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from config.models import Tier
 from datamill.models.events import FilesSelected
@@ -42,7 +42,7 @@ class AskModel(Effect[Reply]):
     system: str
     context: str | None = None
     body: str
-    images: list[Artifact] = []
+    images: list[Artifact] = Field(default_factory=list)
     max_tokens: int
 
 
@@ -84,6 +84,7 @@ class Clock(BaseModel):
 
     now: datetime
     seconds: float
+    step_seconds: float
     budget: Budget
 
 

@@ -116,7 +116,7 @@ class Kind(Generic[State]):
 
     `iteration` names the phases of one round. `upgrades[n]` turns a state of version n + 1 into the next.
     `budget` gives the defaults that differ from the operator's, from those and the number of files.
-    With `shows_progress`, the run's result is its `work_so_far` after every step.
+    With `shows_progress`, the run's result is its `work_so_far` until it has succeeded.
     """
 
     name: str
@@ -140,6 +140,10 @@ class Kind(Generic[State]):
         for upgrade in self.upgrades[version - 1 :]:
             stored = upgrade(stored)
         return self.state.model_validate(stored)
+
+    def result_so_far(self, state: State) -> dict[str, Any] | None:
+        work = self.work_so_far(state)
+        return work.model_dump(mode="json") if work else None
 
     def starts_round(self, phase: str) -> bool:
         return phase in self.iteration[:1]

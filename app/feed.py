@@ -97,12 +97,13 @@ class Feed:
             subscription.subscribe(EVENTS_CHANNEL)
             while True:
                 if message := subscription.get_message(timeout=IDLE_SECONDS):
-                    self._deliver(message["data"])
+                    for paragraph in message["data"].split(b"\n\n") if self._subscribers else ():
+                        self._deliver(paragraph)
                 else:
                     subscription.ping()
 
-    def _deliver(self, message: bytes) -> None:
-        name, _, rest = message.partition(b"\n")
+    def _deliver(self, paragraph: bytes) -> None:
+        name, _, rest = paragraph.partition(b"\n")
         if subscribers := self._subscribers.get(name.decode()):
             parts = (line.split(" ", 2) for line in rest.decode().split("\n"))
             lines = [Line(int(seq), kind, json) for seq, kind, json in parts]

@@ -7,7 +7,6 @@ from time import sleep
 from typing import Any
 
 from redis import Redis
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from config.models import ModelSettings, Tier, served
 from llm import providers
@@ -87,23 +86,26 @@ class Gateway:
         if problem := self._settings.access_problem(model):
             raise NotConfigured(problem)
         self._prices.entry(model)  # Spend nothing that could not be counted.
-        retrying = Retrying(
-            retry=retry_if_exception(_worth_waiting_for),
-            stop=stop_after_attempt(TRIES),
-            wait=_pause,
-            sleep=sleep,
-            reraise=True,
-        )
         try:
-            answer = retrying(self._try, model, prompt)
+            answer = self._persist(model, prompt)
         except (BadRequest, PromptTooLong) as error:
             if not prompt.images:
                 raise
             log.warning("Asking again without images. %s", error)
             update = {"images": [], "body": IMAGES_LEFT_OUT + prompt.body}
-            answer = retrying(self._try, model, prompt.model_copy(update=update))
+            answer = self._persist(model, prompt.model_copy(update=update))
         usage = answer.usage.model_copy(update={"cost_usd": self._prices.cost(model, answer.usage)})
         return judge(model, prompt, answer._replace(usage=usage))
+
+    def _persist(self, model: str, prompt: Prompt) -> Answer:
+        for failures in range(1, TRIES):
+            try:
+                return self._try(model, prompt)
+            except Unavailable as error:
+                if (seconds := error.seconds or 0.5 * failures) > PATIENCE_SECONDS:
+                    raise
+            sleep(_spread(seconds))
+        return self._try(model, prompt)
 
     def _try(self, model: str, prompt: Prompt) -> Answer:
         if seconds := self._breaker.admit(model):
@@ -155,16 +157,6 @@ class Gateway:
             input_tokens=likely_tokens(prompt) - cached, cache_read_tokens=cached, output_tokens=output
         )
         return self._prices.cost(model, usage)
-
-
-def _worth_waiting_for(error: BaseException) -> bool:
-    return isinstance(error, Unavailable) and (error.seconds or 0) <= PATIENCE_SECONDS
-
-
-def _pause(state: RetryCallState) -> float:
-    error = state.outcome and state.outcome.exception()
-    asked = error.seconds if isinstance(error, Unavailable) else None
-    return _spread(asked or 0.5 * state.attempt_number)
 
 
 def _spread(seconds: float) -> float:

@@ -1,6 +1,7 @@
 """What goes to a model and what comes back."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveInt
@@ -28,7 +29,7 @@ class Prompt(BaseModel):
     system: Text
     prefix: Text
     body: Text
-    images: list[Image] = []
+    images: Sequence[Image] = ()
     max_tokens: PositiveInt
 
     @property
@@ -48,7 +49,7 @@ class Usage(BaseModel):
     cost_usd: float = 0.0
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: value + getattr(other, name) for name, value in self})
+        return Usage(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
     @property
     def prompt_tokens(self) -> int:

@@ -1,12 +1,11 @@
 """What tokens cost: the operator's own prices, or else those of the genai-prices list."""
 
-import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 
 import genai_prices
-from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice
+from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice, TieredPrices
 
 from config.models import ModelSettings, Price, missing_price, served
 from llm.errors import NoPrice
@@ -20,24 +19,19 @@ class Prices:
         self._settings = settings
         self.entry = cache(self._find_entry)
         self._dearest_kind = cache(self._find_dearest_kind)
-        self._most = lru_cache(maxsize=4096)(self._find_most)
 
     def cost(self, model: str, usage: Usage) -> float:
-        return _cost(self.entry(model).get_prices(datetime.now(UTC)), usage)
+        return cost_at(self.entry(model).get_prices(datetime.now(UTC)), usage)
 
     def most(self, model: str, prompt_tokens: int, output_tokens: int) -> float:
         """The cost of a call that starts now, however its prompt meets the cache and whenever it ends."""
-        # Rounded up, so that most calls find the figure worked out already.
-        return self._most(model, prompt_tokens + -prompt_tokens % 250, output_tokens, int(time.time() // 60))
-
-    def _find_most(self, model: str, prompt_tokens: int, output_tokens: int, minute: int) -> float:
-        entry, now = self.entry(model), datetime.fromtimestamp(60 * minute, UTC)
+        entry, now = self.entry(model), datetime.now(UTC)
         prompt_tokens = min(prompt_tokens, entry.context_window or prompt_tokens)
         usage = Usage(output_tokens=output_tokens, **{self._dearest_kind(model): prompt_tokens})
         # Some providers charge more at some hours of the day.
         first = entry.get_prices(now)
         last = entry.get_prices(now + timedelta(seconds=60 + self._settings.model_timeout_seconds))
-        return _cost(first, usage) if first is last else max(_cost(first, usage), _cost(last, usage))
+        return cost_at(first, usage) if first is last else max(cost_at(first, usage), cost_at(last, usage))
 
     def _find_dearest_kind(self, model: str) -> str:
         return max(PROMPT_KINDS, key=lambda kind: self.cost(model, Usage(**{kind: 1000})))
@@ -64,11 +58,21 @@ def _model_price(price: Price) -> ModelPrice:
     return ModelPrice(**{f"{kind}_mtok": Decimal(str(rate)) for kind, rate in price if rate is not None})
 
 
-def _cost(price: ModelPrice, usage: Usage) -> float:
-    counts = genai_prices.Usage(
-        input_tokens=usage.prompt_tokens,
-        cache_read_tokens=usage.cache_read_tokens,
-        cache_write_tokens=usage.cache_write_tokens,
-        output_tokens=usage.output_tokens,
+def cost_at(price: ModelPrice, usage: Usage) -> float:
+    """As `price.calc_price`, which is slow because it checks the price's own consistency at every call."""
+
+    def rate(name: str, otherwise: float = 0) -> float:
+        listed = vars(price).get(name)
+        if isinstance(listed, TieredPrices):  # The highest tier that the prompt passes prices every token.
+            passed = [tier.price for tier in listed.tiers if usage.prompt_tokens > tier.start]
+            listed = passed[-1] if passed else listed.base
+        return otherwise if listed is None else float(listed)
+
+    plain = rate("input_mtok")
+    millionths = (
+        usage.input_tokens * plain
+        + usage.cache_read_tokens * rate("cache_read_mtok", plain)
+        + usage.cache_write_tokens * rate("cache_write_mtok", plain)
+        + usage.output_tokens * rate("output_mtok")
     )
-    return float(price.calc_price(counts)["total_price"])
+    return round(millionths / 1e6 + rate("requests_kcount") / 1000, 15)

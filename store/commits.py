@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple, TypedDict
 from uuid import UUID
 
 from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from datamill.models.events import Event, Payload, RunQueued
-from datamill.models.runs import Pending, RunError, Spending, Status, Step
+from datamill.models.runs import Call, Pending, RunError, Spending, Status
 from store.database import query
 from store.encoding import encoded
 from store.runs import NewRun
@@ -21,6 +22,20 @@ class NewChild(NewRun):
     capped: bool = False
     schedule: Schedule
     files: list[str] | None  # names among the parent's files; None for all of them
+
+
+class Entry(TypedDict):
+    """A step for the journal. The statement adds the state that the run had until now."""
+
+    number: int
+    phase: str
+    round: int
+    guidance: list[str]
+    calls: list[Call]
+    outcome: dict[str, Any]
+    spending: Spending
+    started_at: datetime
+    seconds: float
 
 
 @dataclass(kw_only=True)
@@ -49,7 +64,7 @@ class Change:
     # These are added.
     seconds: float = 0
     spending: Spending = field(default_factory=Spending)
-    step: Step | None = None
+    step: Entry | None = None
     events: list[Payload] = field(default_factory=list)
     children: list[NewChild] = field(default_factory=list)
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib.resources import files
 from select import POLLIN, poll
@@ -120,35 +120,35 @@ class WebDatabase(Database):
 
     def __init__(self, url: str) -> None:
         session = SESSION | {"datamill.worker": "off"}
-        self.engine = open_engine(url, session, pool_size=8, max_overflow=0)
+        self.engine = open_engine(url, session, pool_size=8, max_overflow=0, isolation_level="AUTOCOMMIT")
         event.listen(self.engine, "checkout", _refuse_if_closed)
-        self._alone = self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
     def key_holder(self, digest: str) -> tuple[UUID, bool] | None:
         """The user of an API key, and whether they are enabled. One round trip, since every request asks."""
-        with self._alone.connect() as connection:
+        with self.engine.connect() as connection:
             row = connection.exec_driver_sql("SELECT * FROM key_holder(%s)", (digest,)).first()
         return (row.holder, row.enabled) if row else None
 
-    @contextmanager
-    def acting_as(self, user_id: UUID) -> Iterator[Connection]:
-        with self.engine.begin() as connection:
-            act_as(connection, user_id)
-            yield connection
+    def acting_as(self, user_id: UUID) -> AbstractContextManager[Connection]:
+        # A UUID's digits need no quoting, which lets the two statements share a round trip.
+        return self._transaction(f"BEGIN; SET LOCAL datamill.user_id = '{user_id.hex}'")
 
-    @contextmanager
-    def overseeing(self) -> Iterator[Connection]:
+    def overseeing(self) -> AbstractContextManager[Connection]:
         """For the operator's metrics alone: sees every row, and can change none."""
-        with self.engine.begin() as connection:
-            connection.execute(text("SET TRANSACTION READ ONLY"))
-            connection.execute(select(func.set_config("datamill.worker", "on", True)))
-            yield connection
+        return self._transaction("BEGIN READ ONLY; SET LOCAL datamill.worker = 'on'")
 
     @contextmanager
     def presenting(self, credential: str) -> Iterator[Connection]:
         """Before anyone is signed in: sees only the row with this e-mail address or token digest."""
-        with self.engine.begin() as connection:
+        with self._transaction("BEGIN") as connection:
             connection.execute(select(func.set_config("datamill.credential", credential, True)))
+            yield connection
+
+    @contextmanager
+    def _transaction(self, opening: str) -> Iterator[Connection]:
+        """psycopg commits or rolls back an open transaction, whoever began it."""
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql(opening)
             yield connection
 
 
@@ -209,4 +209,9 @@ class WorkerDatabase(Database):
             with self.engine.connect() as connection:
                 return function(connection, *arguments, **keywords)
 
+        try:
+            return attempt()  # To set up the retries costs more than most calls do.
+        except OperationalError as error:
+            if not _passing(error):
+                raise
         return _PATIENTLY.copy()(attempt)

@@ -6,39 +6,21 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlalchemy import (
-    Connection,
-    RowMapping,
-    Select,
-    Text,
-    bindparam,
-    delete,
-    func,
-    insert,
-    literal,
-    select,
-    text,
-)
+from sqlalchemy import Connection, RowMapping, Select, bindparam, delete, func, literal, select
 
 from datamill.models.base import Page
 from datamill.models.events import RunQueued
 from datamill.models.runs import Budget, Run, RunSummary, Status, Usage
+from store.database import query
+from store.encoding import encoded
 from store.errors import Conflict, NotFound
 from store.ids import new_id
 from store.paging import Window, page
-from store.tables import events, runs
+from store.tables import runs
 
 _BUDGET = list(Budget.model_fields)
 _SUMMARY = [name for name in [*RunSummary.model_fields, *Usage.model_fields] if name != "usage"]
 _WHOLE = [name for name in [*Run.model_fields, *Usage.model_fields, *Budget.model_fields] if name in runs.c]
-
-# Every submission and every look at a run needs these, and to build a statement costs more than to run it.
-_MINE = runs.c.user_id == bindparam("user_id")
-_TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name", type_=Text), 0)))
-_SUBMITTED = select(runs.c.id, runs.c.request_digest).where(_MINE, runs.c.idempotency_key == bindparam("key"))
-# The status is written in, so that a prepared plan can use the partial index.
-_QUEUED = select(func.count()).where(_MINE, runs.c.parent_id.is_(None), text("status = 'queued'"))
-_ADD_RUN, _ADD_EVENT = insert(runs).returning(*runs.c[*_WHOLE]), insert(events)
 
 
 class NewRun(BaseModel):
@@ -53,7 +35,6 @@ class NewRun(BaseModel):
     queue: str
     state: dict[str, Any]
     state_version: int
-    result: dict[str, Any] | None = None
     guidance: list[str] = []
     max_rounds: int
     max_steps: int
@@ -83,28 +64,25 @@ def add_root(
     idempotency: Idempotency | None = None,
     forked_from: UUID | None = None,
     traceparent: str | None = None,
-) -> Run:
-    owner: dict[str, Any] = {"user_id": user_id, "workspace_id": workspace_id, "files_of": run.id}
-    owner |= {"forked_from": forked_from, "traceparent": traceparent}
-    added = connection.execute(_ADD_RUN, vars(run) | owner | (idempotency._asdict() if idempotency else {}))
-    queued = RunQueued(kind=run.kind, phase=run.phase)
-    first = {"workspace_id": workspace_id, "run_id": run.id, "seq": 1}
-    connection.execute(_ADD_EVENT, first | {"type": queued.type, "data": queued.model_dump()})
-    return Run.model_validate(_nested(added.mappings().one()))
+    most_queued: int | None = None,
+) -> Run | None:
+    """None if the user has `most_queued` runs queued, or has used the idempotency key before."""
+    record = vars(run) | (idempotency._asdict() if idempotency else {})
+    record |= {"user_id": user_id, "workspace_id": workspace_id}
+    record |= {"forked_from": forked_from, "traceparent": traceparent}
+    queued = RunQueued(kind=run.kind, phase=run.phase).model_dump_json()
+    added = query(connection, "add_root", run=encoded(record).decode(), queued=queued, most=most_queued)
+    row = added.mappings().first()
+    return Run.model_validate(_nested(row) | {"input": run.input}) if row else None
 
 
 def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempotency) -> UUID | None:
-    """The run that this key made before. Requests with one key take turns from here to their commit."""
-    key = idempotency.idempotency_key
-    connection.execute(_TAKE_TURN, {"name": f"{user_id} {key}"})
-    row = connection.execute(_SUBMITTED, {"user_id": user_id, "key": key}).first()
+    """The run that this key made before."""
+    submitted = select(runs.c.id, runs.c.request_digest).filter_by(user_id=user_id)
+    row = connection.execute(submitted.filter_by(idempotency_key=idempotency.idempotency_key)).first()
     if row and row.request_digest != idempotency.request_digest:
         raise Conflict("This Idempotency-Key was used for a different request. Use a new key.")
     return row and row.id
-
-
-def count_queued(connection: Connection, user_id: UUID) -> int:
-    return connection.scalar(_QUEUED, {"user_id": user_id}) or 0
 
 
 def _nested(row: RowMapping) -> dict[str, Any]:

@@ -42,10 +42,12 @@ class Shelf(Generic[Item]):
         return self._item(row)
 
     def find(self, connection: Connection, workspace_id: UUID, names: Collection[str]) -> dict[str, Item]:
+        if not names:
+            return {}
         named = (
             select(saved).filter_by(workspace_id=workspace_id, kind=self.kind).where(saved.c.name.in_(names))
         )
-        return {row["name"]: self._item(row) for row in connection.execute(named).mappings()} if names else {}
+        return {row["name"]: self._item(row) for row in connection.execute(named).mappings()}
 
     def list(
         self, connection: Connection, workspace_id: UUID, window: Window, name: str | None

@@ -151,13 +151,15 @@ class Broker:
             self.redis.set(_picture_key(workspace_id, sha256, page), drawn, ex=PICTURE_SECONDS)
 
     def publish(self, told: Iterable[tuple[UUID, Sequence[Event]]]) -> None:
-        """One message for a run's events: its id, then a line for each event."""
-        with _as_hint(), self.redis.pipeline(transaction=False) as pipeline:
-            for run_id, events in told:
-                if events:
-                    lines = (f"{event.seq} {event.type} {event.model_dump_json()}" for event in events)
-                    pipeline.publish(EVENTS_CHANNEL, "\n".join([str(run_id), *lines]))
-            pipeline.execute()
+        """One message, with a paragraph for each run: its id, then a line for each event."""
+        paragraphs = [
+            "\n".join([str(run_id), *(f"{each.seq} {each.type} {each.model_dump_json()}" for each in events)])
+            for run_id, events in told
+            if events
+        ]
+        if paragraphs:
+            with _as_hint():
+                self.redis.publish(EVENTS_CHANNEL, "\n\n".join(paragraphs))
 
     def waiting_messages(self) -> set[str]:
         """The ids of the runs' messages that no worker has taken. Raises RedisError."""

@@ -80,7 +80,7 @@ class Purse:
 
     @property
     def spending(self) -> Spending:
-        return Spending(**dict(self._usage), forfeited_usd=self._forfeited)
+        return Spending(**vars(self._usage), forfeited_usd=self._forfeited)
 
     @property
     def still_reserved(self) -> float:

@@ -98,6 +98,5 @@ def new_run(
         queue=phase.queue,
         state=state.model_dump(mode="json"),
         state_version=kind.version,
-        result=so_far.model_dump() if kind.shows_progress and (so_far := kind.work_so_far(state)) else None,
         **defaults.changed(kind.budget(state, defaults, file_count)).changed(budget)._asdict(),
     )

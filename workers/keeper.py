@@ -1,6 +1,7 @@
 """Keeps a worker's leases alive, and stops a step that should not go on."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,6 +42,7 @@ class Keeper:
     def __init__(self, database: WorkerDatabase, lease_seconds: float) -> None:
         self._database, self._seconds = database, lease_seconds
         self._held: dict[Key, Lease] = {}
+        self._asking = threading.Lock()
 
     @contextmanager
     def holding(self, run: Claimed) -> Iterator[Lease]:
@@ -52,9 +54,14 @@ class Keeper:
 
     def confirm(self, lease: Lease) -> None:
         """Raise if the step should stop. After a freeze, ask Postgres before doing anything that costs."""
-        if time.monotonic() - lease.confirmed_at > self._seconds / 2:
-            self.tick()
+        if self._is_doubtful(lease):
+            with self._asking:  # One question answers for every step that wakes with the same doubt.
+                if self._is_doubtful(lease):
+                    self.tick()
         lease.check()
+
+    def _is_doubtful(self, lease: Lease) -> bool:
+        return time.monotonic() - lease.confirmed_at > self._seconds / 2
 
     def tick(self) -> None:
         if not (held := dict(self._held)):

@@ -10,6 +10,7 @@ from store.database import Connection
 from store.errors import Conflict, Invalid
 from workers import changes
 from workers.desk import Desk
+from workers.viewing import view_run
 
 CANCEL_AT_ONCE = 200  # The sweeper takes the rest.
 
@@ -21,12 +22,12 @@ class Steering(Desk):
             if not steering.request_pause(connection, run_id):
                 _refuse(connection, run_id, "only a queued or running run can be paused")
             self.told += [(run_id, [event]) for _, event in steering.come_to_rest(connection, run_id)]
-            return runs.get_run(connection, run_id)
+            return view_run(connection, run_id)
 
     def resume(self, run_id: UUID) -> Run:
         with self.transaction() as connection:
             if steering.withdraw_pause(connection, run_id):
-                return runs.get_run(connection, run_id)
+                return view_run(connection, run_id)
             event = steering.resume(connection, run_id)
             return self._tell(connection, run_id, event, "only a paused run can be resumed")
 
@@ -61,7 +62,7 @@ class Steering(Desk):
         if not event:
             _refuse(connection, run_id, otherwise)
         self.told.append((run_id, [event]))
-        return runs.get_run(connection, run_id)
+        return view_run(connection, run_id)
 
     def _end_idle(self, run_id: UUID) -> Run:
         """End what no worker holds, now. Its own transaction: locks go from the leaves up, never down."""
@@ -69,7 +70,7 @@ class Steering(Desk):
             if idle := schedule.cancellable(connection, CANCEL_AT_ONCE, under=run_id):
                 ended = commits.commit(connection, [changes.cancel(run) for run in idle])
                 self.told += [(each, committed.events) for each, committed in ended.items()]
-            return runs.get_run(connection, run_id)
+            return view_run(connection, run_id)
 
 
 def _refuse(connection: Connection, run_id: UUID, why: str) -> NoReturn:

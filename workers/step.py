@@ -11,9 +11,9 @@ from agents.effects import StepFailed
 from agents.kinds import KINDS
 from agents.machine import Ask, Finish, Go, Limits, Outcome, Ports, Spawn, Wait
 from datamill.models.events import StepFinished
-from datamill.models.runs import Pending, RunError, Step
+from datamill.models.runs import Pending, RunError
 from llm.errors import BadKey, NoCredit, NoPrice, NotConfigured, RetryLater, UnknownModel
-from store.commits import Change
+from store.commits import Change, Entry
 from store.errors import StorageDown
 from store.leases import Claimed
 from store.schedule import MESSAGE_SECONDS
@@ -81,8 +81,6 @@ class StepTaker:
         change.rounds = self._round
         if not isinstance(outcome, Finish):
             change.phase, change.queue = outcome.then, self._kind.phases[outcome.then].queue
-            if self._kind.shows_progress:
-                change.result = self._so_far(state)
         self._journal(change, outcome.model_dump(mode="json"))
         change.events[:0] = ports.events
         return change
@@ -134,19 +132,20 @@ class StepTaker:
         run, seconds = self._run, round(time.monotonic() - self._started, 4)
         change.spending, change.lost_leases = self._scope.purse.spending, 0
         change.seconds += seconds
-        step = {"number": run.steps + 1, "phase": run.phase, "round": self._round, "seconds": seconds}
-        change.step = Step(
-            **step,
-            state=run.state,
-            state_version=run.state_version,
+        change.step = Entry(
+            number=run.steps + 1,
+            phase=run.phase,
+            round=self._round,
             guidance=run.guidance,
             calls=self._perform.calls,
             outcome=outcome,
             spending=change.spending,
             started_at=self._started_at,
+            seconds=seconds,
         )
         total = round(run.cost_usd + change.spending.cost_usd, 9)
-        change.events.insert(0, StepFinished(**step, next_phase=change.phase, cost_usd=total))
+        finished = {**change.step, "next_phase": change.phase, "cost_usd": total}
+        change.events.insert(0, StepFinished.model_validate(finished))
         return change
 
     def _ask(self, pending: Pending, state: Any = None) -> Change:
@@ -156,5 +155,4 @@ class StepTaker:
         return changes.cancel(self._run, self._so_far())
 
     def _so_far(self, state: Any = None) -> dict[str, Any] | None:
-        work = self._kind.work_so_far(state or self._kind.load(self._run.state, self._run.state_version))
-        return work.model_dump() if work else None
+        return self._kind.result_so_far(state or self._kind.load(self._run.state, self._run.state_version))

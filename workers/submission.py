@@ -12,7 +12,7 @@ from datamill.models.recipes import Repair
 from datamill.models.runs import Budget, Fork, Replay, Run, RunRequest, Step
 from store import accounts, files, journal, runs
 from store.database import Connection
-from store.errors import Conflict, Invalid, Overloaded
+from store.errors import Conflict, Invalid, NotFound, Overloaded
 from store.files import Content
 from store.names import check_fit_together
 from store.runs import Idempotency, NewRun
@@ -21,6 +21,7 @@ from workers.batches import batch_input
 from workers.desk import Desk
 from workers.granting import task_input
 from workers.recipes import repair_input, script_input
+from workers.viewing import view_run
 from workers.workflows import workflow_input
 
 # Kinds whose request needs checking or looking up before it becomes a run's input.
@@ -34,13 +35,20 @@ INPUTS: dict[str, Callable[[Connection, UUID, Any], dict[str, Any]]] = {
 
 class Submissions(Desk):
     def submit(self, request: RunRequest, key: str | None = None) -> Run:
+        digest = hashlib.sha256(request.model_dump_json().encode()).hexdigest()
+        idempotency = Idempotency(key, digest) if key else None
+        try:
+            return self._accept(request, idempotency)
+        except (Conflict, Invalid, NotFound, Overloaded):
+            # A repeat gets the first request's run, even if the same would be refused by now.
+            with self.database.acting_as(self.user_id) as connection:
+                if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
+                    return view_run(connection, run_id)
+            raise
+
+    def _accept(self, request: RunRequest, idempotency: Idempotency | None) -> Run:
         kind, model = KINDS[request.kind], getattr(request, "model", None)
-        idempotency = (
-            Idempotency(key, hashlib.sha256(request.model_dump_json().encode()).hexdigest()) if key else None
-        )
         with self.transaction() as connection:
-            if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
-                return runs.get_run(connection, run_id)
             workspace_id = self._workspace(connection, request)
             prepare = INPUTS.get(kind.name)
             given = prepare(connection, workspace_id, request) if prepare else request.input()
@@ -127,11 +135,10 @@ class Submissions(Desk):
         **origin: Any,
     ) -> Run:
         self._check_needs(run, contents)
-        if runs.count_queued(connection, self.user_id) >= (limit := self.settings.max_queued_runs):
+        limit = self.settings.max_queued_runs
+        origin |= {"traceparent": traceparent(), "most_queued": limit}
+        if not (added := runs.add_root(connection, self.user_id, workspace_id, run, **origin)):
             raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
-        added = runs.add_root(
-            connection, self.user_id, workspace_id, run, traceparent=traceparent(), **origin
-        )
         files.attach_files(connection, workspace_id, run.id, contents)
         return added
 

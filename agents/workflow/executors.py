@@ -1,6 +1,6 @@
 """The two ways to carry out a stage: one model call here, or children side by side."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from agents.effects import Clock, ReadChildren, ReadClock, StepFailed
@@ -18,15 +18,15 @@ CRITERION = "The output does all that the objective asks."
 
 def call(state: Workflow, step: PlannedStep, ports: Ports) -> Clock:
     request = briefing.request(state, step, ports.perform)
-    began = ports.perform(ReadClock())
     ending: dict[str, Any]
     try:
         ending = {"output": write(ports.perform, request, briefing.guidance_for(state, step, ports.guidance))}
     except StepFailed as failed:
         ending = {"error": failed.error}
-    ended = ports.perform(ReadClock())
-    _end(state, step, ports, began.now, ended.now, ended.seconds - began.seconds, **ending)
-    return ended
+    clock = ports.perform(ReadClock())
+    began = clock.now - timedelta(seconds=clock.step_seconds)
+    _end(state, step, ports, began, clock.now, clock.step_seconds, **ending)
+    return clock
 
 
 def fan_out(state: Workflow, ports: Ports) -> Spawn:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agents.workflow.delegates import AGENTS
 from config.models import Tier
@@ -21,7 +21,7 @@ class PlannedStep(BaseModel):
     name: str
     prompt: str = ""
     stage: int  # Stages run in order, and the steps of one stage side by side.
-    sees: list[str] = []
+    sees: list[str] = Field(default_factory=list)
     role: str = "step"
     requires_approval: bool = False
     agent: str | None = None
@@ -42,18 +42,19 @@ class Workflow(BaseModel):
     title: str
     pattern: Pattern
     steps: list[PlannedStep]
-    scopes: list[str] = []
+    scopes: list[str] = Field(default_factory=list)
     at_once: int | None = None
     repeat: Repeat | None = None
     iteration: int | None = None
 
-    ended: list[StepResult] = []
-    artifacts: dict[str, list[Artifact]] = {}  # by step
-    unverified: list[str] = []
+    ended: list[StepResult] = Field(default_factory=list)
+    artifacts: dict[str, list[Artifact]] = Field(default_factory=dict)  # by step
+    unverified: list[str] = Field(default_factory=list)
     spawned: bool = False  # whether there are children to gather
 
-    approved: dict[str, list[int]] = {}  # by step, with the place of its approver's note in the guidance
-    notes: list[int] = []  # the places of all such notes, which no other step is given
+    # By step, with the place of its approver's note in the guidance.
+    approved: dict[str, list[int]] = Field(default_factory=dict)
+    notes: list[int] = Field(default_factory=list)  # the places of all such notes, which others are not given
     heard: int = 0  # how much guidance there was when approval was last asked for
 
     def model_dump(self, **options: Any) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from app.routing import FILE, Count, InWorkspace, Paging, download, route
 from datamill.models.base import Label, Page
 from datamill.models.requests import AnyRunRequest
 from datamill.models.runs import Decision, Fork, Replay, Run, RunSummary, Status, Step
-from store import accounts, files, items, journal, runs
+from store import accounts, files, journal, runs
 from store.errors import Invalid, NotFound
 from workers.steering import Steering
 from workers.submission import Submissions
+from workers.viewing import view_run
 
 MAX_KEY_CHARACTERS = 255
 
@@ -48,10 +49,7 @@ def list_runs(query: RunsQuery) -> Page[RunSummary]:
 @route("GET", "/api/runs/<uuid:run_id>")
 def get_run(run_id: UUID) -> Run:
     with transaction() as connection:
-        run = runs.get_run(connection, run_id)
-        if run.kind == "batch":  # Its files end, and are reviewed, between its steps and after them.
-            run.result = (run.result or {}) | items.count_items(connection, run_id).model_dump()
-        return run
+        return view_run(connection, run_id)
 
 
 @route("DELETE", "/api/runs/<uuid:run_id>", 204)

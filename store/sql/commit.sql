@@ -11,13 +11,13 @@ WITH change AS (
 ), locked AS MATERIALIZED (
     -- Deepest first, then by id: every statement that locks several runs does it in this order.
     SELECT id, fence, workspace_id, user_id, parent_id, ancestors, files_of, last_seq, steps, reserved_usd, flag,
-        schedule, traceparent
+        schedule, traceparent, state, state_version
     FROM runs WHERE id = ANY(%(touched)s::uuid[])
     ORDER BY cardinality(ancestors) DESC, id
     FOR NO KEY UPDATE
 ), valid AS MATERIALIZED (
     SELECT c.*, r.workspace_id, r.user_id, r.parent_id, r.ancestors, r.files_of, r.last_seq, r.steps,
-        r.schedule AS was, r.traceparent,
+        r.schedule AS was, r.traceparent, r.state AS state_before, r.state_version AS version_before,
         coalesce(c.reserved_usd, 0) - r.reserved_usd AS open_usd,
         CASE WHEN c.reserved_usd IS NULL THEN r.reserved_usd ELSE 0 END AS lost_usd
     FROM change c JOIN locked r USING (id, fence)
@@ -91,8 +91,8 @@ WITH change AS (
         workspace_id, run_id, number, phase, round, state, state_version, guidance, calls, outcome, spending,
         started_at, seconds
     )
-    SELECT v.workspace_id, v.id, s.number, s.phase, s.round, s.state, s.state_version, s.guidance, s.calls,
-        s.outcome, s.spending, s.started_at, s.seconds
+    SELECT v.workspace_id, v.id, s.number, s.phase, s.round, v.state_before, v.version_before, s.guidance,
+        s.calls, s.outcome, s.spending, s.started_at, s.seconds
     FROM valid v, json_populate_record(NULL::steps, v.step) s WHERE v.step IS NOT NULL
 ), child AS MATERIALIZED (
     SELECT v.workspace_id, v.user_id, v.id AS parent_id, v.ancestors || v.id AS ancestors,
@@ -105,20 +105,20 @@ WITH change AS (
         ) served,
         json_to_recordset(v.children) AS c(
             id uuid, position int, kind text, title text, input json, model text, phase text, queue text,
-            state json, state_version int, guidance text[], may_ask bool, files text[], queued json, schedule text, result json,
-            max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8, capped bool
+            state json, state_version int, guidance text[], may_ask bool, files text[], queued json,
+            schedule text, max_rounds int, max_steps int, max_cost_usd numeric, max_seconds float8, capped bool
         )
     WHERE v.schedule = 'children'
 ), spawned AS (
     INSERT INTO runs (
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, capped, traceparent, files_of
+        capped, traceparent, files_of
     )
     SELECT
         id, workspace_id, user_id, parent_id, ancestors, spawned_in, turn, kind, title, input, model, phase, queue,
         state, state_version, guidance, may_ask, max_rounds, max_steps, max_cost_usd, max_seconds, schedule,
-        result, capped, traceparent, CASE WHEN files IS NULL THEN files_of ELSE id END
+        capped, traceparent, CASE WHEN files IS NULL THEN files_of ELSE id END
     FROM child
 ), shared AS (
     INSERT INTO run_files (workspace_id, run_id, name, sha256, size)

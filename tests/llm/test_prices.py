@@ -1,13 +1,18 @@
 """Prices, the bound on a call's cost, and routing."""
 
+from datetime import UTC, datetime
+from random import Random
+
+import genai_prices
 import pytest
+from genai_prices.data_snapshot import get_snapshot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from config.models import DEFAULT_MODELS, ModelSettings
 from llm.errors import NoPrice, NotConfigured
 from llm.messages import Usage
-from llm.prices import Prices
+from llm.prices import Prices, cost_at
 from tests.kit.model_protocols import claude_models
 from tests.llm.conftest import CHART, HAIKU, LOCAL, OPUS, SONNET, both_protocols, prompt
 
@@ -108,3 +113,16 @@ def test_a_cheap_job_stays_on_the_warm_model_when_that_costs_less(gateway_with):
     assert gateway.route("cheap", prompt(prefix=files)) == "claude-haiku-4-5"
     assert gateway.route("cheap", prompt(body=files), warm=SONNET) == "claude-haiku-4-5"
     assert gateway.route("strong", prompt(prefix=files), warm=SONNET) == OPUS
+
+
+def test_costs_agree_with_the_price_lists_own_arithmetic_for_every_listed_model():
+    chance, now = Random(1), datetime.now(UTC)
+    listed = [model.get_prices(now) for provider in get_snapshot().providers for model in provider.models]
+    priced = [price for price in listed if price.input_mtok is not None and price.output_mtok is not None]
+    assert len(priced) > 500
+    for price in priced:
+        for most in (1000, 400_000):
+            counts = {name: chance.randrange(most) for name in Usage.model_fields if name != "cost_usd"}
+            usage = Usage(**counts)
+            theirs = price.calc_price(genai_prices.Usage(**counts | {"input_tokens": usage.prompt_tokens}))
+            assert cost_at(price, usage) == pytest.approx(float(theirs["total_price"])), price

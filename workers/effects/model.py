@@ -1,10 +1,9 @@
 """Model calls: chosen, paid for in advance, and cut off when the step is."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import gevent
-from gevent.util import wrap_errors
 
 from agents.effects import Allowance, AskModel, ReadAllowance, StepFailed
 from llm.errors import ModelError
@@ -13,13 +12,17 @@ from store import runs
 from workers.effects.scope import Scope
 
 
+class _CutOff(BaseException):
+    """Not an Exception, which a provider's SDK would take for a failed connection."""
+
+
 def ask_model(effect: AskModel, scope: Scope) -> Reply:
     gateway, chosen = scope.services.gateway, scope.run.model
     prompt = _prompt(effect, scope)
     try:
         # The run's other calls put this prefix in the standard model's cache, which may beat a cheap model.
-        model = gateway.route(effect.tier, prompt, chosen, warm=gateway.route("standard", prompt, chosen))
-        reply = _complete(scope, model, prompt)
+        warm = gateway.route("standard", prompt, chosen) if effect.tier == "cheap" else None
+        reply = _complete(scope, gateway.route(effect.tier, prompt, chosen, warm), prompt)
     except ModelError as error:
         scope.purse.pay(error.usage)
         raise StepFailed(error.code, str(error)) from None
@@ -55,16 +58,21 @@ def _complete(scope: Scope, model: str, prompt: Prompt) -> Reply:
     worst = gateway.worst_cost(model, prompt)
     scope.purse.reserve(worst)
     lease.check()
-    call = gevent.spawn(wrap_errors(Exception, gateway.complete), model, prompt)
-    lease.on_stop = lambda: call.kill(block=False)
-    answer: Reply | BaseException = call.get()
-    lease.on_stop = None
-    if isinstance(answer, gevent.GreenletExit):
+    caller = gevent.getcurrent()
+
+    def cut_off() -> None:
+        if lease.on_stop is stop:  # The call may have ended while this waited for its turn.
+            caller.throw(_CutOff)
+
+    lease.on_stop = stop = partial(gevent.get_hub().loop.run_callback, cut_off)
+    try:
+        return gateway.complete(model, prompt)
+    except _CutOff:
         scope.purse.forfeit(worst)
         lease.check()
-    if isinstance(answer, BaseException):
-        raise answer
-    return answer
+        raise
+    finally:
+        lease.on_stop = None
 
 
 def _prompt(effect: AskModel, scope: Scope) -> Prompt:

@@ -45,8 +45,9 @@ def read_children(effect: ReadChildren, scope: Scope) -> Children:
 
 
 def read_clock(effect: ReadClock, scope: Scope) -> Clock:
-    seconds = scope.run.seconds + time.monotonic() - scope.started
-    return Clock(now=datetime.now(UTC), seconds=seconds, budget=Budget(**Limits.of(scope.run)._asdict()))
+    run, taken = scope.run, time.monotonic() - scope.started
+    budget = Budget(**Limits.of(run)._asdict())
+    return Clock(now=datetime.now(UTC), seconds=run.seconds + taken, step_seconds=taken, budget=budget)
 
 
 def replay_run(effect: ReplayRun, scope: Scope) -> ReplayResult:

@@ -66,7 +66,10 @@ class Flow:
             case ReadClock():
                 seconds = len(self.asked)
                 return Clock(
-                    now=DAWN + timedelta(seconds=seconds), seconds=seconds, budget=Budget(max_rounds=7)
+                    now=DAWN + timedelta(seconds=seconds),
+                    seconds=seconds,
+                    step_seconds=1,
+                    budget=Budget(max_rounds=7),
                 )
             case ReadChildren():
                 return Children(runs=self.children)
