@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from math import floor
 from pathlib import Path
 from typing import Any
 
@@ -96,9 +97,9 @@ def sheet_of(page: Extracted) -> Sheet:
     sheet = Sheet(page.width, page.height)
     for item in page.items:
         text = item.text.replace(SOFT_HYPHEN, "-")
-        words = [_word(word.text, word) for word in item.words or [item]]
         if not text.strip():
             continue
+        words = [_word(word.text, word) for word in item.words or [item]]
         if 10 < item.rotation % 360 < 350:
             sheet.asides.append(
                 Phrase(text, item.x, item.y, item.x + item.width, item.y + item.height, words)
@@ -116,9 +117,11 @@ def sheet_of(page: Extracted) -> Sheet:
 
 
 def _word(text: str, box: Any) -> Word:
-    x, y = box.x * 10 + 0.5, box.y * 10 + 0.5  # Rounded to tenths; `round` is several times slower.
-    right, bottom = x + box.width * 10, y + box.height * 10
-    return Word(text.replace(SOFT_HYPHEN, "-"), x // 1 / 10, y // 1 / 10, right // 1 / 10, bottom // 1 / 10)
+    x, y = box.x * 10.0 + 0.5, box.y * 10.0 + 0.5  # Rounded to tenths; `round` is several times slower.
+    right, bottom = x + box.width * 10.0, y + box.height * 10.0
+    return Word(
+        text.replace(SOFT_HYPHEN, "-"), floor(x) / 10, floor(y) / 10, floor(right) / 10, floor(bottom) / 10
+    )
 
 
 def _fill_in(sheet: Sheet, page: Extracted) -> None:

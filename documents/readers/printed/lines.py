@@ -90,7 +90,7 @@ def lines(scattered: Iterable[Phrase]) -> list[Line]:
         else:
             rows.append([phrase])
             anchor = phrase
-    return [_joined(row) for row in rows]
+    return [_joined(row) if len(row) > 1 else row for row in rows]
 
 
 def spelled(rows: Iterable[Line]) -> str:
@@ -106,8 +106,9 @@ def _is_apart(before: Phrase, after: Word | Phrase, gap: float) -> bool:
 
 
 def _level(anchor: Phrase, phrase: Phrase) -> bool:
-    low, high = sorted((anchor.height, phrase.height))
-    return phrase.middle - anchor.middle <= min(0.5 * high, 0.9 * low)
+    drop = phrase.middle - anchor.middle
+    one, other = anchor.height, phrase.height
+    return drop <= (min(0.5 * one, 0.9 * other) if one > other else min(0.5 * other, 0.9 * one))
 
 
 def _joined(row: Line) -> Line:
@@ -117,7 +118,7 @@ def _joined(row: Line) -> Line:
             line.append(phrase)
             continue
         last = line[-1]
-        tallest = max(last, phrase, key=lambda each: each.height)
+        tallest = phrase if phrase.height > last.height else last
         gap = (phrase.x0 - last.x1) / max(tallest.height, 1)
         signed = is_sign_of(last.text, phrase.text)
         if (_is_apart(last, phrase, phrase.x0 - last.x1) and not signed) or gap < -APART:
