@@ -213,6 +213,9 @@ def test_files_are_dropped_chosen_by_folder_previewed_and_deleted(page, user, tm
     for moment in ("dragEnter", "dragOver", "drop"):
         at = {"type": moment, "x": box["x"] + 20, "y": box["y"] + 20, "data": dragged}
         devtools.send("Input.dispatchDragEvent", at)
+    expect(page.locator(".entry")).to_have_count(3)
+    page.get_by_label("Search").fill("q1 SALES")
+    expect(page.locator(".entry")).to_have_count(2)
     page.get_by_role("link", name="q1/sales.csv", exact=True).click()
     expect(page.get_by_role("row").nth(2)).to_have_text("South80.25")
 
@@ -409,6 +412,44 @@ def test_a_doubted_field_is_corrected_beside_its_box_on_the_page(page, user, mod
     expect(page.get_by_role("row").last).to_contain_text("Reviewed")
     assert next(user.items(run.id)).review.corrections == {"/total": right["total"]}
     assert json.loads(exported(page, "JSON Lines").read_text())["data"]["total"] == right["total"]
+
+
+def test_batches_run_on_picked_files_and_the_inbox_leads_to_a_doubted_answer(page, user, model):
+    for name in ("north.csv", "sales.csv", "sales-old.csv"):
+        user.put(name, SALES)
+
+    def pick_and_start(*names):
+        press(page, "Select")
+        page.get_by_label("Filter by name").fill("SALES")
+        press(page, "Select matching")
+        for name in names:
+            page.get_by_role("checkbox", name=name).uncheck()
+        press(page, "Use these")
+        expect(page.get_by_text(f"{2 - len(names)} file")).to_be_visible()
+        press(page, "Start batch")
+        expect(status(page)).to_have_text("Succeeded")
+
+    page.goto("/#/?kind=batch")
+    page.get_by_label("Operation", exact=True).select_option("script")
+    page.get_by_label("Python", exact=True).fill("import glob\nresult = len(glob.glob('*.csv')[0])")
+    pick_and_start()
+    expect(page.get_by_role("row")).to_contain_text(
+        ["File", "sales-old.csvSucceeded13", "sales.csvSucceeded9"]
+    )
+
+    model.respond = Analyst(finalizer=final(answer="310"))
+    page.goto("/#/?kind=batch")
+    page.get_by_label("Operation", exact=True).select_option("ask")
+    page.get_by_label("Question", exact=True).fill("What is the total amount?")
+    pick_and_start("sales-old.csv")
+    visit(page, "Inbox")
+    page.get_by_role("link", name="Review 1 file").click()
+    page.get_by_role("link", name="sales.csv", exact=True).click()
+    page.get_by_label("answer", exact=True).fill("300")
+    press(page, "Accept and go on")
+    expect(page.get_by_role("row").last).to_contain_text("sales.csvReviewed300")
+    visit(page, "Inbox")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
 
 def test_a_table_of_ten_thousand_rows_holds_only_those_in_view(page, service, user, sales):

@@ -5,6 +5,7 @@ import { here, session } from "../session.js";
 import { delay, unlessPassing } from "../timing.js";
 import { button, iconButton } from "../ui/controls.js";
 import { confirm } from "../ui/dialogs.js";
+import { filters } from "../ui/filters.js";
 import { pagedList } from "../ui/list.js";
 import { entry, heading } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
@@ -12,7 +13,7 @@ import { dropZone } from "../ui/upload.js";
 
 /** A file's description once it has been read, or as it is when `wanted` turns false. */
 export async function described(file, wanted) {
-  for (let wait = 200; ; wait = Math.min(2 * wait, 5000)) {
+  for (let wait = 50; ; wait = Math.min(1.3 * wait, 5000)) {
     const description = await get(`/api/files/${file.id}/description`);
     if (description.ready || !wanted()) return description;
     await delay(wait);
@@ -71,10 +72,14 @@ function line(file, reload) {
   return element;
 }
 
-export async function filesPage() {
+export async function filesPage({ query }) {
+  const wanted = { search: query.search ?? "" };
   const none = () =>
-    empty("folder", "No files yet", "Spreadsheets, PDFs, documents, mail, images and ZIP archives all work.");
-  const list = pagedList("/api/files", here, (file) => line(file, list.reload), none);
+    wanted.search
+      ? empty("search", "No file matches", "Try other words of its name.")
+      : empty("folder", "No files yet", "Spreadsheets, PDFs, documents, mail, images and ZIPs all work.");
+  const asked = () => here({ search: wanted.search.trim() });
+  const list = pagedList("/api/files", asked, (file) => line(file, list.reload), none);
   const { id, name } = session.workspace;
   const clear = () =>
     confirm("Delete all files?", `Every file leaves ${name}. Runs keep theirs.`, "Delete all", () =>
@@ -88,6 +93,7 @@ export async function filesPage() {
       button("Clear all", clear, { picture: "trash" }),
     ),
     dropZone(list.reload),
+    filters(list, wanted, "Search files"),
     list,
   );
 }

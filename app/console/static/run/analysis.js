@@ -93,7 +93,7 @@ function roundCard(id, number, { step, attempts, verdict }) {
   );
 }
 
-export function contextCard(selected, recalled) {
+function contextCard(selected, recalled) {
   const partial = selected && selected.shown < selected.total;
   if (!partial && !selected?.warnings.length && !recalled) return null;
   return card(

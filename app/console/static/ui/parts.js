@@ -73,7 +73,7 @@ export function meter(label, used, limit, format) {
   );
 }
 
-export const tableRow = (cells) =>
+const tableRow = (cells) =>
   h(
     "tr",
     cells.map((cell) => h("td", [cell])),
