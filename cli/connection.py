@@ -15,17 +15,19 @@ from cli.environment import given_home, given_settings
 from cli.owner import ADDRESS_FILE, KEY_FILE
 from cli.terminal import note
 from config.errors import SetupError
-from datamill.client import Client
 
 if TYPE_CHECKING:
     from config.settings import Settings
+    from datamill.client import Client
 
 
 @contextmanager
 def connected(
     workspace: UUID | None = None, *, needs_model: bool = False, lasting: bool = False
-) -> Iterator[Client]:
+) -> Iterator["Client"]:
     """`lasting` says that the server must outlive the command."""
+    from datamill.client import Client
+
     url, token = map(given_settings().get, ("DATAMILL_URL", "DATAMILL_TOKEN"))
     if url and not token:
         raise SetupError("DATAMILL_URL is set, so set DATAMILL_TOKEN to an API key of that server.")

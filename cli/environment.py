@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 SETTING_PREFIXES = ("DATAMILL_", "ANTHROPIC_", "OPENAI_")
 
 
 def given_settings() -> dict[str, str]:
+    from dotenv import dotenv_values
+
     given = [(name.upper(), value) for name, value in [*dotenv_values(".env").items(), *os.environ.items()]]
     return {name: value for name, value in given if value and name.startswith(SETTING_PREFIXES)}
 

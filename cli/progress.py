@@ -47,7 +47,13 @@ def follow(client: Client, run: Run, after: int = 0) -> Run:
     """Show the run's events until it ends, is paused or needs a person."""
     note(f"Run {run.id}", "dim")
     with (kinds.part(run.kind, "watcher") or partial(_step_by_step, run))() as show:
-        return client.wait(run.id, show, after)
+
+        def on_event(event: Event) -> None:
+            if event.type == "run.waiting":
+                note(f"Waiting {event.data['seconds']:.0f} s. {event.data['reason']}", "yellow")
+            show(event)
+
+        return client.wait(run.id, on_event, after)
 
 
 @contextmanager
@@ -64,8 +70,6 @@ def _step_by_step(run: Run) -> Iterator[Callable[[Event], None]]:
                 remarks.clear()
                 note(f"{where:8} {data['phase']:8} ${data['cost_usd']:.4f}  {remark}".rstrip(), style)
                 update(f"{data['next_phase'] or 'finishing'}, ${data['cost_usd']:.4f} so far")
-            elif event.type == "run.waiting":
-                note(f"Waiting {data['seconds']:.0f} s. {data['reason']}", "yellow")
             elif remark_and_style := remark_on(event):
                 remarks.append((shorten(remark_and_style[0], LINE_CHARACTERS), remark_and_style[1]))
             for warning in data.get("warnings", []):

@@ -15,7 +15,7 @@ from pathlib import Path
 from cli.embedded.errors import EmbeddedError
 from cli.embedded.process import Child
 from cli.embedded.programs import install
-from cli.embedded.servers import Postgres, Redis
+from cli.embedded.servers import Postgres, Redis, servers
 from cli.environment import SETTING_PREFIXES, given_settings
 from cli.owner import ADDRESS_FILE, owner_key, secret_key, write_privately
 from cli.ports import HOST, reserved_port
@@ -110,12 +110,10 @@ class Stack:
 
     def _start_servers(self, running: ExitStack) -> None:
         settings = self.settings
-        if not settings.redis_url:
-            redis = self.servers["redis"] = running.enter_context(Redis(settings.home))
-        if not settings.database_url:
-            postgres = self.servers["postgres"] = running.enter_context(Postgres(settings.home))
-        self.environment["REDIS_URL"] = settings.redis_url or redis.url
-        self.environment["DATABASE_URL"] = settings.database_url or postgres.url
+        own = servers(settings.home, postgres=not settings.database_url, redis=not settings.redis_url)
+        self.servers = {name: server for name, server in vars(running.enter_context(own)).items() if server}
+        self.environment["REDIS_URL"] = settings.redis_url or self.servers["redis"].url
+        self.environment["DATABASE_URL"] = settings.database_url or self.servers["postgres"].url
         if settings.embedding_model and Path(settings.embedding_model).is_dir():
             self.environment["DATAMILL_EMBEDDING_MODEL"] = str(Path(settings.embedding_model).resolve())
         secret = settings.secret_key.get_secret_value() if settings.secret_key else secret_key(settings.home)

@@ -1,8 +1,9 @@
 """Writing to a person. Results go to standard output, and everything else to standard error."""
 
+import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
     from rich.console import Console
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -31,6 +33,15 @@ def note(text: str, style: str = "") -> None:
         console().print(harmless(text), style=style)
     else:
         click.echo(harmless(text), err=True)
+
+
+def say_list(as_json: bool, items: Iterable["BaseModel"], lines: Iterable[str], nothing: str) -> None:
+    if as_json:
+        say(json.dumps([item.model_dump(mode="json") for item in items], indent=2))
+    elif text := "\n".join(lines):
+        say(text)
+    else:
+        note(nothing)
 
 
 @cache

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cli.connection import database_url, running_at
+from cli.terminal import say
+
 if TYPE_CHECKING:
     from store.accounts import User
     from store.database import Connection
@@ -16,7 +19,6 @@ if TYPE_CHECKING:
 @click.option("--link", is_flag=True, help="Print a new one-time link to the running console instead.")
 def token(link: bool) -> None:
     """Print the local owner's API key."""
-    from cli.connection import database_url, running_at
     from cli.embedded.lock import private_folder
     from cli.owner import owner_key, sign_in_link
     from config.settings import load_settings
@@ -38,7 +40,6 @@ def users() -> None:
 
 @contextmanager
 def _transaction() -> Iterator["Connection"]:
-    from cli.connection import database_url
     from config.settings import load_settings
     from store.database import WorkerDatabase
     from store.errors import Conflict
@@ -137,7 +138,6 @@ def enable(email: str) -> None:
 @users.command("list")
 def list_accounts() -> None:
     """List the accounts."""
-    from cli.terminal import say
     from store.accounts import list_users
 
     with _transaction() as transaction:

@@ -9,6 +9,9 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import see_through
+from cli.connection import connected
+from cli.terminal import busy, note, say
 
 if TYPE_CHECKING:
     from datamill.client import Client
@@ -51,10 +54,8 @@ def batch(
     With no --schema, --ask, --script or --recipe, it reads their text and tables.
     If it is interrupted, the same command goes on from where it was.
     """
-    from cli.connection import connected
     from cli.progress import follow, upload
     from cli.report import report
-    from cli.terminal import note
     from datamill.models.batches import BatchRequest
 
     if out and (detach or out.suffix.lower() not in FORMATS):
@@ -77,7 +78,7 @@ def batch(
         )
         run = _joined_or_started(client, request)
         if detach:
-            options.see_through(client, run, as_json=as_json, out=None, detach=True)
+            see_through(client, run, as_json=as_json, out=None, detach=True)
         try:
             run = follow(client, run)
         except KeyboardInterrupt:
@@ -129,8 +130,6 @@ def _joined_or_started(client: "Client", request: "BatchRequest") -> "Run":
 
 
 def _export(client: "Client", run_id: UUID, out: Path, table: str | None = None) -> None:
-    from cli.terminal import busy, note
-
     with busy(f"Saving {out}", logged=False):
         client.export(run_id, out, table=table)
     note(f"Saved {out}")
@@ -144,8 +143,6 @@ def _export(client: "Client", run_id: UUID, out: Path, table: str | None = None)
 )
 def export(run_id: UUID, out: Path, table: str | None) -> None:
     """Save a run in the format that FILE's suffix names."""
-    from cli.connection import connected
-
     with connected() as client:
         _export(client, run_id, out, table)
 
@@ -156,19 +153,9 @@ def export(run_id: UUID, out: Path, table: str | None) -> None:
 @options.as_json
 def items(run_id: UUID, status: Any, as_json: bool) -> None:
     """List a batch's files, with why each failed or needs review."""
-    from cli.connection import connected
-    from cli.terminal import say
-
     with connected() as client:
         for item in client.items(run_id, status):
-            result = {} if item.status == "succeeded" else item.result or {}
-            why = [issue["message"] for issue in result.get("issues", [])] + result.get(
-                "doubts", result.get("warnings", [])
-            )
-            lines = [
-                f"{item.number:5}  {item.status:12}  {item.file}",
-                *([item.error.message] if item.error else why),
-            ]
+            lines = [f"{item.number:5}  {item.status:12}  {item.file}", *item.doubts]
             say(item.model_dump_json() if as_json else "\n         ".join(lines))
 
 
@@ -184,9 +171,6 @@ def review(
     run_id: UUID, number: int, changes: tuple[tuple[str, str], ...], note: str | None, as_json: bool
 ) -> None:
     """Correct and accept the result for one file of a batch."""
-    from cli.connection import connected
-    from cli.terminal import say
-
     try:
         corrections = {pointer: json.loads(value) for pointer, value in changes}
     except ValueError:

@@ -9,6 +9,8 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.connection import connected
+from cli.terminal import note, say, say_list
 
 if TYPE_CHECKING:
     from datamill.models.evaluations import Evaluation, Score, Totals
@@ -22,7 +24,6 @@ def _told(totals: "Totals") -> str:
 
 
 def _compare(before: "Evaluation", after: "Evaluation", as_json: bool) -> None:
-    from cli.terminal import say
     from datamill.models.evaluations import Comparison
 
     changes = Comparison.of(before, after)
@@ -44,8 +45,6 @@ def evaluate(
     suite: Path, name: str | None, model: str | None, workspace: UUID | None, as_json: bool, **budget: Any
 ) -> None:
     """Run a JSON Lines suite of questions or documents with known answers, and save the scores."""
-    from cli.connection import connected
-    from cli.terminal import note, say
     from datamill.suites import read_suite
 
     done = []
@@ -74,12 +73,10 @@ def evals() -> None:
 @options.as_json
 def list_evaluations(workspace: UUID | None, as_json: bool) -> None:
     """List them. The JSON has every score."""
-    from cli.connection import connected
-
     with connected(workspace) as client:
         found = list(client.saved.evaluations())
     lines = (f"{each.name}: {_told(each.totals)}" for each in found)
-    options.print_list(as_json, found, lines, "None yet. Run one with `datamill eval`.")
+    say_list(as_json, found, lines, "None yet. Run one with `datamill eval`.")
 
 
 @evals.command()
@@ -89,8 +86,6 @@ def list_evaluations(workspace: UUID | None, as_json: bool) -> None:
 @options.as_json
 def compare(before: str, after: str, workspace: UUID | None, as_json: bool) -> None:
     """Compare two, by name."""
-    from cli.connection import connected
-
     with connected(workspace) as client:
         _compare(client.saved.evaluation(before), client.saved.evaluation(after), as_json)
 
@@ -100,8 +95,6 @@ def compare(before: str, after: str, workspace: UUID | None, as_json: bool) -> N
 @options.workspace
 def delete_evaluation(name: str, workspace: UUID | None) -> None:
     """Delete one. Its runs stay."""
-    from cli.connection import connected
-
     with connected(workspace) as client:
         client.saved.delete_evaluation(name)
 

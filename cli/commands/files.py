@@ -11,6 +11,8 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.connection import connected
+from cli.terminal import busy, note, say
 from datamill.cells import inert
 
 if TYPE_CHECKING:
@@ -30,9 +32,7 @@ def describe(
     paths: tuple[Path, ...], text: bool, table: int | None, workspace: UUID | None, as_json: bool
 ) -> None:
     """Show how files are read, with no model: the description that a model would be given."""
-    from cli.connection import connected
     from cli.progress import upload
-    from cli.terminal import busy, note, say
 
     if text and table:
         raise click.UsageError("Give --text or --table, not both.")
@@ -56,8 +56,6 @@ def describe(
 
 
 def _print_text(client: "Client", file: "File", as_json: bool) -> None:
-    from cli.terminal import note, say
-
     flowing = client.describe(file.id).details["flowing"]
     for page in client.pages(file.id, words=as_json):
         if as_json:
@@ -69,8 +67,6 @@ def _print_text(client: "Client", file: "File", as_json: bool) -> None:
 
 
 def _print_table(client: "Client", file: "File", index: int, as_json: bool) -> None:
-    from cli.terminal import say
-
     if index >= (count := client.describe(file.id).details["table_count"]):
         raise click.ClickException(f"{file.name} has {count} table(s).")
     offset: str | None = "0"

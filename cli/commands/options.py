@@ -1,20 +1,10 @@
-"""Options that several commands share, and how a command sees a run through."""
+"""Options that several commands share."""
 
-import json
-import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
-from uuid import UUID
+from typing import Any, TypeVar
 
 import click
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
-    from datamill.client import Client
-    from datamill.models.runs import Run
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,8 +16,6 @@ workspace = click.option(
     "--workspace", type=click.UUID, help="A workspace's id, in place of the default one."
 )
 model = click.option("--model", help="One of the models that the server allows.")
-
-
 memory = click.option(
     "--memory/--no-memory", default=True, help="Whether it draws on the workspace's memory.  [default: yes]"
 )
@@ -43,17 +31,6 @@ def pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, .
     return values
 
 
-def print_list(as_json: bool, items: Iterable["BaseModel"], lines: Iterable[str], nothing: str) -> None:
-    from cli.terminal import note, say
-
-    if as_json:
-        say(json.dumps([item.model_dump(mode="json") for item in items], indent=2))
-    elif text := "\n".join(lines):
-        say(text)
-    else:
-        note(nothing)
-
-
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -63,54 +40,14 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+max_seconds = click.option("--max-seconds", type=float, help="Active seconds before a person is asked.")
 budget = _together(
     click.option("--max-rounds", type=int, help="Rounds before a person is asked."),
     click.option("--max-steps", type=int, help="Steps before a person is asked."),
     click.option("--max-cost-usd", type=float, help="Dollars that the run may spend."),
-    click.option("--max-seconds", type=float, help="Active seconds before a person is asked."),
+    max_seconds,
 )
-following = _together(
-    click.option(
-        "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to save script and charts."
-    ),
-    detach,
-    as_json,
+out = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to save script and charts."
 )
-
-
-def see_through(
-    client: "Client", run: "Run", *, as_json: bool, out: Path | None, detach: bool, new: bool = True
-) -> NoReturn:
-    """Follow a run, report it and exit. Ctrl-C cancels a `new` one, so that it spends nothing unseen."""
-    from cli.progress import follow
-    from cli.report import report
-    from cli.terminal import note, say
-    from datamill.errors import DatamillError
-
-    if detach:
-        say(run.model_dump_json(indent=2) if as_json else str(run.id))
-        sys.exit(0)
-    try:
-        run = follow(client, run, after=0 if new else run.last_seq)
-    except KeyboardInterrupt:
-        if new:
-            with suppress(DatamillError):
-                client.cancel(run.id)
-                note("Cancelled.")
-        raise
-    sys.exit(report(client, run, as_json=as_json, out=out))
-
-
-def start(
-    kind: Any, given: dict[str, Any], paths: tuple[Path, ...], workspace: UUID | None, needs_model: bool
-) -> NoReturn:
-    """Make a request of this kind from a command's options, upload its files, and see the run through."""
-    from cli.connection import connected
-    from cli.progress import upload
-
-    showing = {name: given.pop(name) for name in ("as_json", "out", "detach")}
-    limits = {name: given.pop(name) for name in list(given) if name.startswith("max_")}
-    request = kind(**given, budget=limits)
-    with connected(workspace, needs_model=needs_model, lasting=showing["detach"]) as client:
-        request.file_ids = [file.id for file in upload(client, paths)] if paths else None
-        see_through(client, client.submit(request), **showing)
+following = _together(out, detach, as_json)

@@ -7,6 +7,7 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import start
 
 
 @click.command()
@@ -26,8 +27,7 @@ def research(paths: tuple[Path, ...], workspace: UUID | None, **given: Any) -> N
     """
     from datamill.models.research import ResearchRequest
 
-    chosen = {name: value for name, value in given.items() if value is not None or name == "out"}
-    options.start(ResearchRequest, chosen, paths, workspace, needs_model=True)
+    start(ResearchRequest, given, paths, workspace, needs_model=True)
 
 
 COMMANDS = [research]

@@ -1,6 +1,5 @@
 """Starting, listing and watching runs."""
 
-import json
 import sys
 from itertools import islice
 from pathlib import Path
@@ -10,6 +9,9 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import start
+from cli.connection import connected
+from cli.terminal import say_list
 
 
 @click.command()
@@ -29,14 +31,14 @@ def ask(question: str, paths: tuple[Path, ...], workspace: UUID | None, **given:
     """
     from datamill.models.runs import AnalysisRequest
 
-    options.start(AnalysisRequest, {"question": question, **given}, paths, workspace, needs_model=True)
+    start(AnalysisRequest, {"question": question, **given}, paths, workspace, needs_model=True)
 
 
 @click.command()
 @click.argument("source", metavar="SCRIPT", type=click.File(encoding="utf-8-sig"))
 @options.paths
 @options.workspace
-@click.option("--max-seconds", type=float, help="Active seconds before a person is asked.")
+@options.max_seconds
 @options.following
 def script(source: IO[str], paths: tuple[Path, ...], workspace: UUID | None, **given: Any) -> None:
     """Run a Python script over files, in the sandbox, with no model.
@@ -51,21 +53,18 @@ def script(source: IO[str], paths: tuple[Path, ...], workspace: UUID | None, **g
         raise click.UsageError(
             f"{source.name} is not Python in UTF-8. The script comes first, then the files."
         ) from None
-    options.start(ScriptRequest, {"code": code, **given}, paths, workspace, needs_model=False)
+    start(ScriptRequest, {"code": code, **given}, paths, workspace, needs_model=False)
 
 
 @click.command()
 @options.run_id
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to save script and charts."
-)
+@options.out
 @options.as_json
 def watch(run_id: UUID, out: Path | None, as_json: bool) -> None:
     """Follow a run from its start, then show its result.
 
     Ctrl-C leaves the run going.
     """
-    from cli.connection import connected
     from cli.progress import follow
     from cli.report import report
 
@@ -76,23 +75,21 @@ def watch(run_id: UUID, out: Path | None, as_json: bool) -> None:
 @click.command()
 @click.option("--status", help="Only runs with this status.")
 @click.option("--kind", help="Only runs of this kind.")
+@click.option("--search", help="Only runs whose title has each of these words.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @options.workspace
 @options.as_json
-def runs(status: Any, kind: str | None, limit: int, workspace: UUID | None, as_json: bool) -> None:
+def runs(limit: int, workspace: UUID | None, as_json: bool, **wanted: Any) -> None:
     """List runs, newest first."""
-    from cli.connection import connected
-    from cli.terminal import note, say
-
     with connected(workspace) as client:
-        found = list(islice(client.runs(status, kind), limit))
-    if as_json:
-        say(json.dumps([run.model_dump(mode="json") for run in found], indent=2))
-    elif not found:
-        note("There are no such runs." if status or kind else "No runs yet. Start one with `datamill ask`.")
-    for run in [] if as_json else found:
-        started, cost = f"{run.created_at.astimezone():%Y-%m-%d %H:%M}", f"${run.usage.cost_usd:.4f}"
-        say(f"{run.id}  {started}  {run.kind:8}  {run.status:11}  {cost}  {run.title:.60}")
+        found = list(islice(client.runs(**wanted), limit))
+    lines = (
+        f"{run.id}  {run.created_at.astimezone():%Y-%m-%d %H:%M}  {run.kind:8}  {run.status:11}  "
+        f"${run.usage.cost_usd:.4f}  {run.title:.60}"
+        for run in found
+    )
+    first = "No runs yet. Start one with `datamill ask`."
+    say_list(as_json, found, lines, "There are no such runs." if any(wanted.values()) else first)
 
 
 @click.command()
@@ -100,17 +97,14 @@ def runs(status: Any, kind: str | None, limit: int, workspace: UUID | None, as_j
 @options.as_json
 def steps(run_id: UUID, as_json: bool) -> None:
     """List a run's steps. The JSON has every prompt, reply, script and output."""
-    from cli.connection import connected
-    from cli.terminal import say
-
     with connected() as client:
         journal = list(client.steps(run_id))
-    if as_json:
-        say(json.dumps([step.model_dump(mode="json") for step in journal], indent=2))
-    for step in [] if as_json else journal:
-        ending = step.outcome.get("then") or step.outcome["type"]
-        spent = f"{step.seconds:6.2f} s  ${step.spending.cost_usd:.4f}"
-        say(f"{step.number:3}  round {step.round:<2}  {step.phase:8}  {spent}  -> {ending}")
+    lines = (
+        f"{step.number:3}  round {step.round:<2}  {step.phase:8}  {step.seconds:6.2f} s  "
+        f"${step.spending.cost_usd:.4f}  -> {step.outcome.get('then') or step.outcome['type']}"
+        for step in journal
+    )
+    say_list(as_json, journal, lines, "It has taken no step yet.")
 
 
 COMMANDS = [ask, script, watch, runs, steps]

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from cli.connection import database_url
+from cli.terminal import note, say
+
 if TYPE_CHECKING:
     from config.settings import Settings
 
@@ -38,7 +41,6 @@ def up(port: int | None, workers: int) -> None:
     from cli.embedded.lock import lock
     from cli.owner import sign_in_link
     from cli.stack import Stack
-    from cli.terminal import note, say
 
     settings = _settings_and_logs()
     note(f"Starting Datamill from {settings.home}...")
@@ -90,7 +92,6 @@ def worker(queue: Literal["think", "compute"], slots: int | None) -> None:
 @click.command()
 def migrate() -> None:
     """Make or update the database's tables."""
-    from cli.connection import database_url
     from config.settings import load_settings
     from store.migrate import migrate
 
@@ -112,7 +113,6 @@ def doctor() -> None:
     """Check the servers, the sandbox, the storage and the model, which gets one short request."""
     from cli.doctor import CHECKS
     from cli.embedded.errors import EmbeddedError
-    from cli.terminal import say
     from config.errors import SetupError
     from config.settings import load_settings
 

@@ -8,12 +8,12 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import see_through
+from cli.connection import connected
+from cli.terminal import busy, say
 
 
 def _halt(action: str, run_id: UUID, as_json: bool) -> None:
-    from cli.connection import connected
-    from cli.terminal import busy, say
-
     with connected() as client:
         run = getattr(client, action)(run_id)
         with busy("Waiting for the step in hand", logged=False):
@@ -44,10 +44,8 @@ def cancel(run_id: UUID, as_json: bool) -> None:
 @options.following
 def resume(run_id: UUID, **showing: Any) -> None:
     """Continue a paused run."""
-    from cli.connection import connected
-
     with connected(lasting=showing["detach"]) as client:
-        options.see_through(client, client.resume(run_id), new=False, **showing)
+        see_through(client, client.resume(run_id), new=False, **showing)
 
 
 @click.command()
@@ -55,10 +53,8 @@ def resume(run_id: UUID, **showing: Any) -> None:
 @options.following
 def retry(run_id: UUID, **showing: Any) -> None:
     """Take a failed run on from its failed step."""
-    from cli.connection import connected
-
     with connected(lasting=showing["detach"]) as client:
-        options.see_through(client, client.retry(run_id), new=False, **showing)
+        see_through(client, client.retry(run_id), new=False, **showing)
 
 
 @click.command()
@@ -77,8 +73,6 @@ def decide(
     **limits: Any,
 ) -> None:
     """Answer a run that needs a person. A limit given here replaces the run's own."""
-    from cli.connection import connected
-    from cli.terminal import say
     from datamill.models.runs import Budget
 
     if approve is None:
@@ -87,7 +81,7 @@ def decide(
     with connected(lasting=detach and approve) as client:
         run = client.decide(run_id, approve, note, budget)
         if approve:
-            options.see_through(client, run, new=False, as_json=as_json, out=out, detach=detach)
+            see_through(client, run, new=False, as_json=as_json, out=out, detach=detach)
     say(run.model_dump_json(indent=2) if as_json else "cancelled")
 
 
@@ -111,11 +105,9 @@ def fork(
     **limits: Any,
 ) -> None:
     """Start a new run from a step of another."""
-    from cli.connection import connected
-
     with connected(lasting=detach) as client:
         run = client.fork(run_id, step, guidance, model=model, budget=limits)
-        options.see_through(client, run, as_json=as_json, out=out, detach=detach)
+        see_through(client, run, as_json=as_json, out=out, detach=detach)
 
 
 @click.command()
@@ -124,10 +116,8 @@ def fork(
 @options.as_json
 def replay(run_id: UUID, execute: bool, as_json: bool) -> None:
     """Derive a run again from its journal, with no model call, and report the first difference."""
-    from cli.connection import connected
-
     with connected() as client:
-        options.see_through(client, client.replay(run_id, execute), as_json=as_json, out=None, detach=False)
+        see_through(client, client.replay(run_id, execute), as_json=as_json, out=None, detach=False)
 
 
 COMMANDS = [pause, resume, cancel, retry, decide, fork, replay]

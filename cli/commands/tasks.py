@@ -7,6 +7,9 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import start
+from cli.connection import connected
+from cli.terminal import say_list
 
 
 @click.command()
@@ -23,28 +26,24 @@ from cli.commands import options
 @options.workspace
 @options.budget
 @options.following
-def task(paths: tuple[Path, ...], workspace: UUID | None, max_depth: int, **given: Any) -> None:
+def task(paths: tuple[Path, ...], workspace: UUID | None, **given: Any) -> None:
     """Pursue an objective with tools, until a critic accepts the output.
 
     With no --scope it has no tools. With no FILE, it is given all the files of the workspace.
     """
-    from functools import partial
-
     from datamill.models.tasks import TaskRequest
 
-    options.start(partial(TaskRequest, max_depth=max_depth), given, paths, workspace, needs_model=True)
+    start(TaskRequest, given, paths, workspace, needs_model=True)
 
 
 @click.command()
 @options.as_json
 def tools(as_json: bool) -> None:
     """List the tools, each with the scope that grants it."""
-    from cli.connection import connected
-
     with connected() as client:
         found = list(client.tools())
     lines = (f"{each.name:18} {each.scope:14} {each.description.splitlines()[0]}" for each in found)
-    options.print_list(as_json, found, lines, "")
+    say_list(as_json, found, lines, "")
 
 
 COMMANDS = [task, tools]

@@ -1,4 +1,4 @@
-"""Running workflows, and keeping their definitions and profiles."""
+"""Running workflows, and keeping their definitions."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,9 @@ from uuid import UUID
 import click
 
 from cli.commands import options
+from cli.commands.starting import start
+from cli.connection import connected
+from cli.terminal import say, say_list
 
 DEFINITION_SUFFIXES = (".json", ".yaml", ".yml")
 definition_file = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -39,7 +42,7 @@ def workflow(definition: str, paths: tuple[Path, ...], workspace: UUID | None, *
 
     is_file = definition.lower().endswith(DEFINITION_SUFFIXES)
     given["definition"] = read_definition(Path(definition)) if is_file else definition
-    options.start(WorkflowRequest, given, paths, workspace, needs_model=True)
+    start(WorkflowRequest, given, paths, workspace, needs_model=True)
 
 
 @click.command()
@@ -47,7 +50,6 @@ def workflow(definition: str, paths: tuple[Path, ...], workspace: UUID | None, *
 @options.as_json
 def outputs(run_id: UUID, as_json: bool) -> None:
     """Show every step or iteration of a workflow: its status, its time and its whole output."""
-    from cli.connection import connected
     from cli.kinds.workflow import heading
 
     with connected() as client:
@@ -55,7 +57,7 @@ def outputs(run_id: UUID, as_json: bool) -> None:
     parts = (
         f"== {heading(each)}\n{each.error.message if each.error else each.output or ''}" for each in results
     )
-    options.print_list(as_json, results, parts, "")
+    say_list(as_json, results, parts, "")
 
 
 @click.group()
@@ -70,8 +72,6 @@ def workflows() -> None:
 @options.as_json
 def save_workflow(name: str, path: Path, workspace: UUID | None, as_json: bool) -> None:
     """Save a definition, in place of any that has this name."""
-    from cli.connection import connected
-    from cli.terminal import say
     from datamill.definitions import read_definition
 
     if name.lower().endswith(DEFINITION_SUFFIXES):
@@ -87,15 +87,13 @@ def save_workflow(name: str, path: Path, workspace: UUID | None, as_json: bool) 
 @options.as_json
 def list_workflows(workspace: UUID | None, as_json: bool) -> None:
     """List the saved definitions. The JSON has each whole."""
-    from cli.connection import connected
-
     with connected(workspace) as client:
         found = list(client.saved.workflows())
     lines = (
         f"{each.name}  {each.definition['pattern']}, {len(each.definition['steps'])} step(s)"
         for each in found
     )
-    options.print_list(as_json, found, lines, "None yet. Save one with `datamill workflows save`.")
+    say_list(as_json, found, lines, "None yet. Save one with `datamill workflows save`.")
 
 
 @workflows.command("delete")
@@ -103,60 +101,8 @@ def list_workflows(workspace: UUID | None, as_json: bool) -> None:
 @options.workspace
 def delete_workflow(name: str, workspace: UUID | None) -> None:
     """Delete a definition. Its runs stay."""
-    from cli.connection import connected
-
     with connected(workspace) as client:
         client.saved.delete_workflow(name)
 
 
-@click.group()
-def profiles() -> None:
-    """Keep the profiles that tasks and a workflow's steps name."""
-
-
-@profiles.command("save")
-@click.argument("name")
-@click.option("--instructions", help="What every step with this profile is told.")
-@click.option("--model-tier", type=click.Choice(["cheap", "standard", "strong"]))
-@click.option(
-    "--tool", "allowed_tools", multiple=True, help="Allow a task this tool, and none that is not named."
-)
-@options.workspace
-@options.as_json
-def save_profile(
-    name: str, allowed_tools: tuple[str, ...], workspace: UUID | None, as_json: bool, **given: Any
-) -> None:
-    """Save a profile, in place of any that has this name."""
-    from cli.connection import connected
-    from cli.terminal import say
-
-    with connected(workspace) as client:
-        saved = client.saved.save_profile(name, allowed_tools=list(allowed_tools) or None, **given)
-    say(saved.model_dump_json(indent=2) if as_json else f"Saved the profile {name}.")
-
-
-@profiles.command("list")
-@options.workspace
-@options.as_json
-def list_profiles(workspace: UUID | None, as_json: bool) -> None:
-    """List the saved profiles. The JSON has their instructions."""
-    from cli.connection import connected
-
-    with connected(workspace) as client:
-        found = list(client.saved.profiles())
-    lines = (f"{each.name}  {each.model_tier or ''}".rstrip() for each in found)
-    options.print_list(as_json, found, lines, "None yet. Save one with `datamill profiles save`.")
-
-
-@profiles.command("delete")
-@click.argument("name")
-@options.workspace
-def delete_profile(name: str, workspace: UUID | None) -> None:
-    """Delete a profile. Runs that have started keep their copy."""
-    from cli.connection import connected
-
-    with connected(workspace) as client:
-        client.saved.delete_profile(name)
-
-
-COMMANDS: list[click.Command] = [workflow, outputs, workflows, profiles]
+COMMANDS: list[click.Command] = [workflow, outputs, workflows]

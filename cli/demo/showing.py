@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cli.commands.options import see_through
+from cli.commands.starting import see_through
 from cli.connection import connected
 from cli.demo.playback import playback
 from cli.embedded.lock import lock, private_folder

@@ -1,4 +1,4 @@
-"""Both embedded servers, for as long as a `with` block lasts."""
+"""The embedded servers, for as long as a `with` block lasts."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,16 +13,18 @@ __all__ = ["Postgres", "Redis", "Servers", "servers"]
 
 @dataclass(frozen=True)
 class Servers:
-    postgres: Postgres
-    redis: Redis
+    postgres: Postgres | None
+    redis: Redis | None
 
 
 @contextmanager
-def servers(home: Path) -> Iterator[Servers]:
-    postgres, redis = Postgres(home), Redis(home)
+def servers(home: Path, *, postgres: bool = True, redis: bool = True) -> Iterator[Servers]:
+    wanted = Servers(Postgres(home) if postgres else None, Redis(home) if redis else None)
+    present = [server for server in (wanted.redis, wanted.postgres) if server]
     with ExitStack() as running:
-        running.callback(redis.stop)
-        redis.launch()  # It comes up while Postgres does.
-        running.enter_context(postgres)
-        redis.start()
-        yield Servers(postgres, redis)
+        for server in present:  # Redis comes up while Postgres does.
+            running.callback(server.stop)
+            server.launch()
+        for server in present:
+            server.start()
+        yield wanted

@@ -43,7 +43,6 @@ def remark(event: Event) -> tuple[str, str] | None:
         case "script.finished":
             return f"read {', '.join(data['files_read']) or 'no file'}", ""
         case "verdict.given":
-            return f"{data['verdict']}: {data['reason']}", "green" if data[
-                "verdict"
-            ] == "sufficient" else "yellow"
+            style = "green" if data["verdict"] == "sufficient" else "yellow"
+            return f"{data['verdict']}: {data['reason']}", style
     return None

@@ -41,9 +41,7 @@ def watcher() -> Iterator[Callable[[Event], None]]:
 
         def show_event(event: Event) -> None:
             nonlocal logged
-            if event.type == "run.waiting":
-                note(f"Waiting {event.data['seconds']:.0f} s. {event.data['reason']}", "yellow")
-            elif event.type == BatchProgress.type:
+            if event.type == BatchProgress.type:
                 progress = BatchProgress(**event.data)
                 bar.update(task, description=_line(progress), completed=progress.done, total=progress.total)
                 if bar.disable and time.monotonic() - logged > LOG_SECONDS:

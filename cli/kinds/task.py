@@ -30,9 +30,8 @@ def remark(event: Event) -> tuple[str, str] | None:
             return f"{data['node']['id']} {data['status']}", "yellow" if data["error"] else ""
         case "task.judged":
             met = sum(each["met"] for each in data["judgements"])
-            return f"{met} of {len(data['judgements'])} criteria met", "green" if data[
-                "accepted"
-            ] else "yellow"
+            style = "green" if data["accepted"] else "yellow"
+            return f"{met} of {len(data['judgements'])} criteria met", style
         case "task.adapted":
             return f"{data['choice']}: {data['reason']}", "yellow"
     return analysis.remark(event)

@@ -39,8 +39,6 @@ def watcher() -> Iterator[Callable[[Event], None]]:
                 update(f"Working, ${data['cost_usd']:.4f} so far")
             elif event.type == "run.spawned":
                 note(f"Started {data['children']} step(s) as child runs", "dim")
-            elif event.type == "run.waiting":
-                note(f"Waiting {data['seconds']:.0f} s. {data['reason']}", "yellow")
 
         yield show_event
 

@@ -48,14 +48,14 @@ class Case(Request):
 def read_suite(path: Path) -> list[Case]:
     cases: dict[str, Case] = {}
     for number, line in enumerate(path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        if not line.strip():
+            continue
         try:
-            if (
-                line.strip()
-                and cases.setdefault((case := Case.model_validate_json(line)).id, case) is not case
-            ):
-                raise DatamillError(f"{path}, line {number}: the id {case.id} is used twice. Change one.")
+            case = Case.model_validate_json(line)
         except ValidationError as error:
             raise DatamillError(f"{path}, line {number}: {faults(error)}") from None
+        if cases.setdefault(case.id, case) is not case:
+            raise DatamillError(f"{path}, line {number}: the id {case.id} is used twice. Change one.")
     named = (each for case in cases.values() for each in (case.folder, case.json_schema, *case.files) if each)
     if missing := next((each for each in named if not (path.parent / each).exists()), None):
         raise DatamillError(f"{path} names {missing}, which is not in {path.parent}.")

@@ -52,7 +52,8 @@ def test_a_run_that_needs_a_person_says_how_to_go_on_and_that_works(datamill, mo
     assert run["result"]["answer"] == "300"
     assert datamill("replay", run["id"], "--execute").stdout.startswith("Identical: all 11 step(s)")
     assert "Answer: 300" in datamill("fork", run["id"], "--step", 11).stdout
-    assert f"{run['id']}  " in datamill("runs", "--kind", "analysis").stdout
+    assert f"{run['id']}  " in datamill("runs", "--kind", "analysis", "--search", "total").stdout
+    assert datamill("runs", "--search", "margin").stderr == "There are no such runs.\n"
 
 
 def test_script_prints_what_the_script_did_and_fails_when_it_does(datamill):

@@ -126,3 +126,12 @@ class Item(Resource):
         if self.review:
             return self.review.data
         return {"answer": result["answer"]} if "answer" in result else result.get("data", {})
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why it failed or needs review."""
+        if self.error:
+            return [self.error.message]
+        result = self.result if self.result and self.status != "succeeded" else {}
+        told = [each for name in ("doubts", "anomalies", "warnings") for each in result.get(name, [])]
+        return [issue["message"] for issue in result.get("issues", [])] + told
