@@ -43,8 +43,7 @@ def array(values: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
 
 def joined(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     """End to end in one chunk, since Arrow compiles a pattern anew for each."""
-    chunks = [chunk for cells in columns for chunk in cells.chunks]
-    return pa.chunked_array([pa.concat_arrays(chunks)] if chunks else [], pa.string())
+    return pa.chunked_array([pa.concat_arrays([chunk for cells in columns for chunk in cells.chunks])])
 
 
 def where(cells: pa.ChunkedArray, wanted: Mask) -> pa.ChunkedArray:

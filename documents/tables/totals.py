@@ -1,5 +1,6 @@
 """Total rows. A label is not proof (Total is also a company), so the arithmetic has the last word."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from documents.tables import summaries
-from documents.tables.cells import EMPTY, LARGE, TEXT, Mask, Rows, array, joined, pick, where
+from documents.tables.cells import EMPTY, LARGE, SLICE, TEXT, Mask, Rows, array, joined, pick, where
 from documents.tables.labels import BARE_TOTAL, SUMMARY, TOTAL
 from documents.tables.matching import matches
 from documents.tables.sheet import Sheet
@@ -50,18 +51,24 @@ def find(sheet: Sheet, body: Rows, numbers: list[pa.ChunkedArray]) -> Totals:
 
 def _labels(sheet: Sheet, body: Rows) -> dict[int, str]:
     """Each row's first cell that names a total."""
+    passes = _words(sheet, body)
+    if len(body) < LARGE and (short := list(passes)):
+        passes = iter([(np.concatenate([at for at, _ in short]), joined([words for _, words in short]))])
     labels: dict[int, str] = {}
-    for start in range(0, len(body), LARGE):
-        rows = body[start : start + LARGE]
-        worded = (sheet.kinds[rows] == TEXT).T
-        picked = [pick(sheet.columns[at], rows[worded[at]]) for at in np.flatnonzero(worded.any(axis=1))]
-        words = joined(picked)
+    for at, words in passes:
         found = matches(words, TOTAL)
-        for at, label in zip(
-            worded.nonzero()[1][found].tolist(), where(words, found).to_pylist(), strict=True
-        ):
-            labels.setdefault(start + at, label)
+        for position, label in zip(at[found].tolist(), where(words, found).to_pylist(), strict=True):
+            labels.setdefault(position, label)
     return labels
+
+
+def _words(sheet: Sheet, body: Rows) -> Iterator[tuple[Rows, pa.ChunkedArray]]:
+    """The cells of text and their positions in the body, a slice of a column at a time."""
+    for column, cells in enumerate(sheet.columns):
+        for start in range(0, len(body), SLICE):
+            at = start + np.flatnonzero(sheet.kinds[:, column][body[start : start + SLICE]] == TEXT)
+            if len(at):
+                yield at, pick(cells, body[at])
 
 
 def _close(values: Floats, sums: Floats, count: NDArray[np.intp] | int) -> Mask:

@@ -80,16 +80,20 @@ class Extracted:
 
 def parse(path: Path, count: int) -> Iterator[Extracted | None]:
     """Every page, upright; None for one that is damaged."""
-    name = str(path.absolute())
-    session = LiteParse(**OPTIONS, max_pages=count)._native.open_batch_session(name, BATCH)
+    # Given a path, liteparse goes by its suffix. Bytes cost memory, so they are for the misnamed alone.
+    is_named = path.suffix.lower() == ".pdf"
+    source: Any = str(path.absolute()) if is_named else path.read_bytes()
+    parser = LiteParse(**OPTIONS, max_pages=count)._native
+    session = (parser.open_batch_session if is_named else parser.open_batch_session_bytes)(source, BATCH)
     while batch := session.next_batch():
         pages = {page.page_num: Extracted(page) for page in batch.result.pages}
         if turned := [(number, angle) for number, page in pages.items() if (angle := page.angle())]:
             numbers = ",".join(str(number) for number, _ in turned)
             again = LiteParse(
                 **OPTIONS, max_pages=count, target_pages=numbers, page_orientation_corrections=turned
-            )
-            pages |= {page.page_num: Extracted(page) for page in again._native.parse(name).pages}
+            )._native
+            upright = (again.parse if is_named else again.parse_bytes)(source)
+            pages |= {page.page_num: Extracted(page) for page in upright.pages}
         yield from (pages.get(number) for number in range(batch.start_page, batch.end_page + 1))
 
 

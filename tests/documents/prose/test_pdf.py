@@ -87,15 +87,15 @@ def test_columns_of_prose_are_read_one_after_the_other(path):
     assert not content.tables
 
 
-@pytest.mark.parametrize("angle", [90, 180, 270])
-def test_a_page_printed_sideways_is_turned_upright(path, angle):
+@pytest.mark.parametrize(("angle", "name"), [(90, "a.pdf"), (180, "A.PDF"), (270, "a.bin"), (90, "download")])
+def test_a_page_printed_sideways_is_turned_upright_under_any_name(tmp_path, angle, name):
     def draw(canvas):
         canvas.translate(300, 400)
         canvas.rotate(angle)
         canvas.drawString(0, 0, "First line here")
         canvas.drawString(0, -14, "Second line")
 
-    assert load_text(drawn(path, draw)) == "First line here\nSecond line"
+    assert load_text(drawn(tmp_path / name, draw)) == "First line here\nSecond line"
 
 
 def test_a_watermark_stays_out_of_the_lines_it_crosses(path):
