@@ -1,6 +1,5 @@
 """The looks of an OpenDocument spreadsheet. Each cell states its kind and its text, so no style is read."""
 
-import re
 from functools import lru_cache
 from itertools import product
 from typing import IO
@@ -16,6 +15,8 @@ from documents.readers.number_formats import Format
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 SHEET, ROW = f"{TABLE}table", f"{TABLE}table-row"
+KIND, REPEATED = f"{OFFICE}value-type", f"{TABLE}number-columns-repeated"
+DOWN, ACROSS = f"{TABLE}number-rows-spanned", f"{TABLE}number-columns-spanned"
 ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -26,7 +27,7 @@ def looks(content: IO[bytes]) -> dict[str, Looks]:
         if element.tag == SHEET:
             sheets[element.get(f"{TABLE}name", "")], sheet, top = sheet, Looks(), 0
         else:
-            rows = range(top, top + _count(element, "rows-repeated"))
+            rows = range(top, top + int(element.get(f"{TABLE}number-rows-repeated", 1)))
             _add(sheet, element, rows)
             top = rows.stop
         element.clear()
@@ -38,31 +39,28 @@ def _add(sheet: Looks, row: Element, rows: range) -> None:
         sheet.hidden_rows += len(rows)
     left = 0
     for cell in row.iterchildren(f"{TABLE}*"):
-        columns = range(left, left + _count(cell, "columns-repeated"))
-        left = columns.stop
-        down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-        if down * across > 1:
-            sheet.merged.append(((rows[0], columns[0]), (rows[0] + down - 1, columns[0] + across - 1)))
-        if shown := _format(cell):
-            limits.check_count(
-                len(sheet.cells) + len(rows) * len(columns), limits.SHEET_CELLS, "cells in a sheet"
-            )
-            sheet.cells += product(rows, columns, [shown])
+        said = dict(cell.items())  # One call into lxml in place of five.
+        start, left = left, left + int(said.get(REPEATED, 1))
+        if DOWN in said or ACROSS in said:
+            last = rows[0] + int(said.get(DOWN, 1)) - 1, start + int(said.get(ACROSS, 1)) - 1
+            sheet.merged.append(((rows[0], start), last))
+        if shown := _format(cell, said):
+            count = len(sheet.cells) + len(rows) * (left - start)
+            limits.check_count(count, limits.SHEET_CELLS, "cells in a sheet")
+            sheet.cells += product(rows, range(start, left), [shown])
 
 
-def _count(element: Element, what: str) -> int:
-    return int(element.get(f"{TABLE}number-{what}", 1))
-
-
-def _format(cell: Element) -> Format | None:
-    kind = cell.get(f"{OFFICE}value-type")
+def _format(cell: Element, said: dict[str, str]) -> Format | None:
+    kind = said.get(KIND)
     if kind == "percentage":
         return Format("percent")
-    if kind == "currency" and (currency := cell.get(f"{OFFICE}currency")):
+    if kind == "currency" and (currency := said.get(f"{OFFICE}currency")):
         return number_formats.money(currency)
-    text = cell.findtext("{*}p", "") if kind in ("float", "currency") else ""
-    # Digits alone tell of a format only if they are padded or parted.
-    return None if re.fullmatch("[1-9][0-9]*", text) else _parse(text.translate(ZEROS))
+    if kind not in ("float", "currency") or not len(cell):
+        return None
+    text = cell[-1].text or ""  # A comment comes first.
+    # Digits alone tell of a format only if they are padded.
+    return None if text.isdecimal() and text[0] != "0" else _parse(text.translate(ZEROS))
 
 
 @lru_cache(1024)

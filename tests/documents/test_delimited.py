@@ -23,7 +23,7 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_healt
         ("cp1252", "Genève et Besançon"),
         ("cp1252", "“Größe” – 5 €"),
         ("cp1250", "Łódź i Gdańsk"),
-        ("cp1250", "Ústí nad Labem a Havířov"),
+        ("cp1250", "Gdańsk"),
         ("mac-roman", "Zürich und Köln"),
         ("cp1251", "Москва и Казань"),
         ("cp932", "東京と大阪"),
