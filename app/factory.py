@@ -7,7 +7,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from agents.kinds import load_plugins
 from app import console, problems
 from app.context import Web
-from app.routes import events
+from app.routes import sockets
 from app.routing import api
 from config.settings import Settings
 
@@ -22,10 +22,10 @@ HEADERS = {
 def create_app(settings: Settings) -> Flask:
     load_plugins(settings.plugins)
     app = Flask(__name__, static_folder=None)
-    app.config["SOCK_SERVER_OPTIONS"] = events.OPTIONS
+    app.config["SOCK_SERVER_OPTIONS"] = sockets.OPTIONS
     app.extensions["datamill"] = Web(settings)
     app.register_blueprint(api)
-    app.register_blueprint(events.sockets)
+    app.register_blueprint(sockets.blueprint)
     app.register_blueprint(console.blueprint)
     app.after_request(_protect)
     problems.register(app)

@@ -32,14 +32,44 @@ class Line(NamedTuple):
     json: str
 
 
+Lines = tuple[Line, ...]
+Shortcut = Callable[[Lines], bool]
+
+
 @dataclass(eq=False)
 class Subscriber:
     user_id: UUID
     run_id: UUID
     cursor: int
+    shortcut: Shortcut | None
     behind: bool = True
+    asleep: bool = False
+    ended: bool = False
     inbox: deque[Line] = field(default_factory=lambda: deque(maxlen=INBOX_EVENTS))
     woken: threading.Event = field(default_factory=threading.Event)
+
+    def take(self, lines: Lines) -> None:
+        """To wake each of thousands of subscribers takes several times as long as to write to them."""
+        if self.asleep and lines[0].seq == self.cursor + 1 and self.shortcut and self.shortcut(lines):
+            self.cursor, self.ended = lines[-1].seq, lines[-1].type == RunFinished.type
+            if self.ended:
+                self.wake()
+        else:
+            self.inbox.extend(lines)
+            self.wake()
+
+    def wake(self) -> None:
+        self.asleep = False
+        self.woken.set()
+
+    def sleep(self) -> bool:
+        """False if nothing woke it."""
+        self.woken.clear()
+        self.asleep = True
+        try:
+            return self.woken.wait(IDLE_SECONDS)
+        finally:
+            self.asleep = False
 
 
 class Feed:
@@ -51,9 +81,14 @@ class Feed:
         for work, pause in [(self._listen, 0.5), (self._check_silences, CHECK_SECONDS)]:
             threading.Thread(target=for_ever, args=(work, pause), daemon=True).start()
 
-    def follow(self, user_id: UUID, run_id: UUID, after: int) -> Generator[Line | None, None, None]:
-        """Each event once and in order, until the run has ended. None marks a while without any."""
-        me, name = Subscriber(user_id, run_id, after), str(run_id)
+    def follow(
+        self, user_id: UUID, run_id: UUID, after: int, shortcut: Shortcut | None = None
+    ) -> Generator[Line | None, None, None]:
+        """Each event once and in order, until the run has ended. None marks a while without any.
+
+        Events that `shortcut` accepts, which it must do without blocking, are not yielded.
+        """
+        me, name = Subscriber(user_id, run_id, after, shortcut), str(run_id)
         self._subscribers.setdefault(name, set()).add(me)
         try:
             while not (yield from self._stored(me) if me.behind else self._live(me)):
@@ -87,10 +122,9 @@ class Feed:
                 me.cursor = line.seq
                 if line.type == RunFinished.type:
                     return True
-        me.woken.clear()
-        if not me.behind and not me.woken.wait(IDLE_SECONDS):
+        if not (me.behind or me.sleep()):
             yield None
-        return False
+        return me.ended
 
     def _listen(self) -> None:
         with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
@@ -106,10 +140,9 @@ class Feed:
         name, _, rest = paragraph.partition(b"\n")
         if subscribers := self._subscribers.get(name.decode()):
             parts = (line.split(" ", 2) for line in rest.decode().split("\n"))
-            lines = [Line(int(seq), kind, json) for seq, kind, json in parts]
+            lines = tuple(Line(int(seq), kind, json) for seq, kind, json in parts)
             for subscriber in subscribers:
-                subscriber.inbox.extend(lines)
-                subscriber.woken.set()
+                subscriber.take(lines)
 
     def _check_silences(self) -> None:
         """A commit may never have been published. One query for each user finds all who missed one."""
@@ -127,7 +160,7 @@ class Feed:
                 position = positions.get(subscriber.run_id)
                 if not position or position.ended or position.last_seq > subscriber.cursor:
                     subscriber.behind = True
-                    subscriber.woken.set()
+                    subscriber.wake()
 
 
 def for_ever(work: Callable[[], None], pause: float) -> None:

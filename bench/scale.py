@@ -1,11 +1,14 @@
 """Many subscribers, and a long history: `python -m bench.scale`."""
 
-import asyncio
 import json
 import resource
+import selectors
+import socket
 import statistics
 import time
+from collections import deque
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 from multiprocessing import get_context
 from pathlib import Path
@@ -13,7 +16,9 @@ from random import Random
 from uuid import UUID
 
 import psycopg
-from websockets.asyncio.client import connect
+from websockets.client import ClientProtocol
+from websockets.frames import Frame, Opcode
+from websockets.uri import parse_uri
 
 from bench.measuring import own_service, peak_megabytes, seconds
 from store import tables
@@ -26,29 +31,39 @@ STEPS = 10
 
 
 def listen(addresses: list[str], key: str, ready: Path) -> list[float]:
-    """Seconds from the start of each commit to its event's arrival, once every socket is open."""
-    delays: list[float] = []
+    """Seconds from the start of each commit to its event's arrival, once every socket is open.
 
-    async def follow(socket) -> None:
-        async for message in socket:
-            arrived, at = time.time(), datetime.fromisoformat(json.loads(message)["at"]).timestamp()
-            delays.extend([arrived - at] * (at > opened))
-
-    async def main() -> None:
-        nonlocal opened
-        options = {
-            "additional_headers": {"Authorization": f"Bearer {key}"},
-            "proxy": None,
-            "ping_interval": None,
-        }
-        sockets = [await connect(address, **options) for address in addresses]
-        opened = time.time()
-        ready.touch()
-        await asyncio.gather(*map(follow, sockets))
-
-    opened = 0.0
+    One process stands for all the clients. It parses only when nothing is arriving, so that the figures
+    do not count the time that it spends on the other clients' messages.
+    """
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    asyncio.run(main())
+    waiting, unread, delays = selectors.DefaultSelector(), deque(), []
+    for address in map(parse_uri, addresses):
+        protocol, link = ClientProtocol(address), socket.create_connection((address.host, address.port))
+        (handshake := protocol.connect()).headers["Authorization"] = f"Bearer {key}"
+        protocol.send_request(handshake)
+        link.sendall(b"".join(protocol.data_to_send()))
+        protocol.receive_data(link.recv(65536))
+        waiting.register(link, selectors.EVENT_READ, protocol)
+    opened = time.time()
+    ready.touch()
+    while waiting.get_map() or unread:
+        if arrivals := waiting.select(0 if unread else None):
+            for client, _ in arrivals:
+                try:
+                    data = client.fileobj.recv(65536)
+                except ConnectionResetError:  # The server did not wait for its goodbye.
+                    data = b""
+                unread.append((client, data, time.time())) if data else waiting.unregister(client.fileobj)
+            continue
+        (link, _, _, protocol), data, arrived = unread.popleft()
+        protocol.receive_data(data)
+        for frame in protocol.events_received():
+            if isinstance(frame, Frame) and frame.opcode is Opcode.TEXT:
+                at = datetime.fromisoformat(json.loads(frame.data)["at"]).timestamp()
+                delays += [arrived - at] * (at > opened)
+        with suppress(ConnectionError):
+            link.sendall(b"".join(protocol.data_to_send()))  # A pong, or its goodbye.
     return delays
 
 
@@ -60,6 +75,7 @@ def subscribers(runs: int) -> None:
         addresses = [f"{service.url.replace('http', 'ws')}/api/runs/{each}/ws" for each in run_ids]
         with peak_megabytes(service) as peaks:
             delays = pool.submit(listen, addresses * (SUBSCRIBERS // runs), user.key, ready).result()
+    assert len(delays) >= 7 * SUBSCRIBERS, "every subscriber gets each turn's event, and the last"
     cuts = statistics.quantiles(delays, n=100)
     figures = f"{len(delays):,} | {1000 * cuts[49]:.1f} | {1000 * cuts[98]:.1f} | {peaks['web']:.0f}"
     print(f"| {SUBSCRIBERS:,} subscribers to {runs} run(s) | {figures} |", flush=True)

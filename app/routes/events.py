@@ -1,18 +1,11 @@
-"""A run's events, as a list, as server-sent events and over a WebSocket."""
+"""A run's events, as a list and as server-sent events."""
 
-import socket
-import threading
-from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from typing import Any
 from uuid import UUID
 
-import gevent
-from flask import Blueprint, Response, request
-from flask_sock import Sock
+from flask import Response, request
 from pydantic import Field
-from simple_websocket import ConnectionClosed
 
 from app import identity
 from app.context import transaction, user_id, web
@@ -25,12 +18,7 @@ from store import credentials, journal
 from store.database import OperationalError
 from store.errors import NotFound
 
-SEND_SECONDS = 60
 STREAM = "text/event-stream"
-OPTIONS = {"ping_interval": 25, "max_message_size": 4096}
-ENDED, GONE, TRY_AGAIN = 1000, 1008, 1011
-
-sockets = Blueprint("sockets", __name__)
 
 
 class SocketQuery(Request):
@@ -71,52 +59,3 @@ def create_ticket(run_id: UUID) -> Ticket:
         journal.position(connection, run_id)
         ticket = credentials.issue(connection, user_id(), "ticket", str(run_id), identity.TICKET_LIFETIME)
     return Ticket(ticket=ticket.key, expires_in=identity.TICKET_LIFETIME.seconds)
-
-
-class _SharedSocket:
-    """Events and pongs are written by different greenlets. A slow reader must not get them interleaved."""
-
-    def __init__(self, inner: socket.socket) -> None:
-        self._inner, self._writing = inner, threading.Lock()
-
-    def sendall(self, data: bytes) -> None:
-        with gevent.Timeout(SEND_SECONDS, ConnectionAbortedError), self._writing:
-            self._inner.sendall(data)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
-
-
-@sockets.before_request
-def admit() -> None:
-    """Before the handshake, so that a refusal is an ordinary HTTP error."""
-    run_id, query = (request.view_args or {})["run_id"], parse_query(SocketQuery)
-    identity.authenticate_for(run_id, query.ticket)
-    with transaction() as connection:
-        journal.position(connection, run_id)
-    request.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # Compression doubles memory and latency.
-    request.environ["gunicorn.socket"] = _SharedSocket(request.environ["gunicorn.socket"])
-
-
-def stream_events(websocket: Any, run_id: UUID) -> None:
-    websocket.input_buffer = deque(maxlen=0)  # Nothing that a client sends is kept.
-    code = TRY_AGAIN
-    try:
-        with closing(web().feed.follow(user_id(), run_id, parse_query(SocketQuery).after)) as lines:
-            for line in lines:
-                if line:
-                    websocket.send(line.json)
-                elif not websocket.connected:
-                    return
-        code = ENDED
-    except NotFound:
-        code = GONE
-    except (OSError, OperationalError):
-        pass
-    finally:
-        with suppress(ConnectionClosed, OSError):
-            websocket.close(code)
-            websocket.thread.join(2)  # Hanging up before the client's goodbye could reset unread frames.
-
-
-Sock().route("/api/runs/<uuid:run_id>/ws", bp=sockets)(stream_events)
