@@ -1,6 +1,7 @@
 """Asking a model to play a role, and reading the tagged text that it answers with."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -49,6 +50,14 @@ def text(reply: str, name: str) -> str:
     if content := tag(reply, name).strip():
         return content
     raise Malformed(f"Its <{name}> is empty.")
+
+
+def fenced(reply: str, name: str) -> str:
+    """A tag's code or JSON, without the indent or the Markdown fence that models put around it."""
+    text(reply, name)
+    content = textwrap.dedent(tag(reply, name)).strip()
+    fence = re.fullmatch(r"```(?:\w*[ \t\r]*\n|json)?(.*?)\n?```", content, re.DOTALL)
+    return fence[1] if fence else content
 
 
 def consult(perform: Perform, request: AskModel, parse: Callable[[str], Parsed]) -> Parsed:

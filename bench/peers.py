@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from operator import sub
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,16 +81,18 @@ def sides(service: Service, user: User, work: str, names: list[str], cwd: str) -
     ours = [postgres, stack.servers["redis"].child.pid, *(each.pid for each in stack.processes.values())]
     with ExitStack() as running:
         for name in names:
-            command, pipe = [sys.executable, "-m", f"bench.sides.{work}", name], subprocess.PIPE
+            python = [sys.executable, "-m", *(["gevent.monkey", "--module"] if name == "raw" else [])]
+            command, pipe = [*python, f"bench.sides.{work}", name], subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment, cwd=cwd)
             running.callback(process.kill)
-            found[name] = Side(process, [process.pid, *{"datamill": ours, "bare": []}.get(name, [postgres])])
+            servers = {"datamill": ours, "bare": [], "raw": []}.get(name, [postgres])
+            found[name] = Side(process, [process.pid, *servers])
             found[name].do(2, 2)  # It warms up, and makes its tables before the next one does.
         yield found
 
 
 def steps(rounds: int, folder: str) -> None:
-    names, runs = ["bare", "datamill", "langgraph", "dbos"], 2 * IN_FLIGHT
+    names, runs = ["bare", "raw", "datamill", "langgraph", "dbos"], 2 * IN_FLIGHT
     costs: dict[str, list[float]] = {name: [] for name in names}
     with (
         own_service(think_slots=IN_FLIGHT) as service,
@@ -101,15 +104,17 @@ def steps(rounds: int, folder: str) -> None:
                 _, cpu = side.do(count := runs if number else 100, IN_FLIGHT)
                 assert len(service.model.calls) == count * STEPS
                 costs[name] += [1000 * cpu / count / STEPS] if number else []
-    bare = costs.pop("bare")
-    own = {
-        name: [total - call for total, call in zip(totals, bare, strict=True)]
-        for name, totals in costs.items()
-    }
-    print(f"| CPU ms a step | Total | Less the bare SDK call, {spread(bare, 2)} |\n|---|---|---|")
-    for name, totals in costs.items():
-        print(f"| {name} | {spread(totals, 2)} | {spread(own[name], 2)} |")
-    print(f"| Best peer / Datamill | {_lead(costs):.2f} | {_lead(own):.2f} |\n", flush=True)
+    bare, raw = costs.pop("bare"), costs.pop("raw")
+    net = {name: list(map(sub, totals, bare)) for name, totals in costs.items()}
+    strict = net | {"datamill": list(map(sub, costs["datamill"], raw))}
+    heads = f"Less the bare SDK call, {spread(bare, 2)} | Less its own, {spread(raw, 2)} for Datamill"
+    print(f"| CPU ms a step | Total | {heads} |\n|---|---|---|---|")
+    for name in costs:
+        print(f"| {name} | {' | '.join(spread(each[name], 2) for each in (costs, net, strict))} |")
+    print(
+        f"| Best peer / Datamill | {_lead(costs):.2f} | {_lead(net):.2f} | {_lead(strict):.2f} |\n",
+        flush=True,
+    )
 
 
 def analyses(rounds: int, folder: str) -> None:

@@ -1,7 +1,6 @@
 """The roles of the loop: what each is asked, and what is taken from its reply."""
 
 import re
-import textwrap
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, cast, get_args
 
@@ -9,7 +8,7 @@ from agents.analysis.charts import charts_in
 from agents.analysis.state import Analysis
 from agents.effects import AskModel
 from agents.machine import Ports
-from agents.roles import Malformed, Parsed, consult, tag, templates, text
+from agents.roles import Malformed, Parsed, consult, fenced, tag, templates, text
 from config.models import Tier
 from datamill.models.results import Artifact
 
@@ -89,10 +88,7 @@ def _ask(
 
 
 def _script(reply: str) -> str:
-    text(reply, "code")
-    code = textwrap.dedent(tag(reply, "code")).strip()
-    fenced = re.fullmatch(r"```\w*\n(.*)\n```", code, re.DOTALL)
-    return (fenced[1] if fenced else code) + "\n"
+    return fenced(reply, "code") + "\n"
 
 
 def _verdict(reply: str) -> Verdict:

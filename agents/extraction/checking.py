@@ -15,7 +15,7 @@ from agents.extraction.findings import Doubt, Findings, Node, Spot
 from agents.extraction.locating import Found, Text
 from agents.extraction.shapes import shape
 from agents.extraction.source import Part, Span
-from agents.roles import Malformed, text
+from agents.roles import Malformed, fenced
 from datamill.models.extraction import Evidence, IssueCode
 
 MOST_PLACES = 5  # Of one quote, which are tried for its values.
@@ -35,7 +35,7 @@ class Citation:
 
 
 def parse(reply: str) -> dict[str, Any]:
-    content = text(reply, "data").removeprefix("```json").strip("`")
+    content = fenced(reply, "data")
     try:
         given = json.loads(content, parse_constant=_finite, parse_float=_finite, strict=False)
     except (ValueError, RecursionError) as fault:

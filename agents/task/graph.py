@@ -8,7 +8,7 @@ from typing import Any
 from jsonpointer import JsonPointerException, resolve_pointer
 from pydantic import TypeAdapter, ValidationError
 
-from agents.roles import Malformed, text
+from agents.roles import Malformed, fenced
 from agents.tools.registry import BadArguments
 from datamill.models.base import faults
 from datamill.models.tasks import Node
@@ -21,7 +21,7 @@ NODES = TypeAdapter(list[Node])
 def parse(reply: str, taken: Collection[str], succeeded: Collection[str]) -> list[Node]:
     """A node may come after those of earlier plans that have `succeeded`."""
     try:
-        nodes = NODES.validate_json(text(reply, "plan").removeprefix("```json").strip("`"))
+        nodes = NODES.validate_json(fenced(reply, "plan"))
     except ValidationError as error:
         raise Malformed(f"Its <plan> is not a JSON list of nodes: {faults(error)}.") from None
     if len(nodes) > MOST_NODES:

@@ -39,8 +39,9 @@ def _report(given: dict[str, Any]) -> Output:
 
 
 def _output(given: dict[str, Any]) -> Output:
+    """A critic's acceptance is a model's word, which verifies nothing."""
     result = TaskResult.model_validate(given)
-    return Output(result.output or "", result.accepted)
+    return Output(result.output or "", None if result.accepted else False)
 
 
 # The kinds of run that `assignedAgent` may name.

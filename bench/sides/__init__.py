@@ -15,6 +15,7 @@ from typing import Any
 
 CLIENTS = 32  # One client searches all its connections at every request, which would slow the peers.
 CONNECTIONS = 8
+MODEL = "claude-sonnet-5-6"
 
 
 @cache
@@ -27,7 +28,7 @@ def _clients() -> Any:
 async def complete(system: str, content: Any) -> str:
     messages = [{"role": "user", "content": content}]
     reply = await next(_clients()).messages.create(
-        model="claude-sonnet-5-6", max_tokens=8000, system=system, messages=messages
+        model=MODEL, max_tokens=8000, system=system, messages=messages
     )
     return reply.content[0].text
 

@@ -6,14 +6,19 @@ import sys
 import uuid
 from typing import Any, TypedDict
 
-from bench.sides import checkpoints, complete, serve, serve_datamill
+from bench.sides import MODEL, checkpoints, complete, serve, serve_datamill
 
 STEPS = 10
+ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 SYSTEM = "You carry out one step of a workflow."
 
 
+def task(number: int, earlier: str) -> str:
+    return f"{earlier}\n\nYour task:\nStep {number}."
+
+
 async def step(number: int, earlier: str) -> str:
-    return await complete(SYSTEM, f"{earlier}\n\nYour task:\nStep {number}.")
+    return await complete(SYSTEM, task(number, earlier))
 
 
 async def bare() -> None:
@@ -23,6 +28,28 @@ async def bare() -> None:
             output = await step(number, output)
 
     await serve(one_run)
+
+
+def raw() -> None:
+    """The SDK call as Datamill makes it: under gevent, and without the SDK's own parsing of the reply."""
+    from gevent.pool import Pool
+
+    from config.models import ModelSettings
+    from llm.messages import Prompt
+    from llm.providers import load
+
+    provider = load("anthropic", ModelSettings(**{name.lower(): os.environ[name] for name in ACCESS}))
+
+    def one_run(_: int) -> None:
+        output = ""
+        for number in range(STEPS):
+            prompt = Prompt(system=SYSTEM, prefix="", body=task(number, output), max_tokens=8000)
+            output = provider.send(MODEL, prompt).text
+
+    for line in sys.stdin:
+        count, in_flight = map(int, line.split())
+        Pool(in_flight).map(one_run, range(count))
+        print("done", flush=True)
 
 
 async def langgraph() -> None:
@@ -77,4 +104,4 @@ def datamill() -> None:
 
 if __name__ == "__main__":
     side = {"bare": bare, "langgraph": langgraph, "dbos": dbos}.get(sys.argv[1])
-    asyncio.run(side()) if side else datamill()
+    asyncio.run(side()) if side else {"raw": raw, "datamill": datamill}[sys.argv[1]]()

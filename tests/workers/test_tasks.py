@@ -225,7 +225,7 @@ def test_a_workflows_step_may_be_a_task(user, model):
     run = user.finish(user.workflow({"pattern": "sequence", "steps": [step]}, scopes=["memory:write"]))
     assert (run.result["output"], run.result["steps"][0]["verified"], len([*user.memories()])) == (
         "Done.",
-        True,
+        None,
         1,
     )
 
