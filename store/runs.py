@@ -1,7 +1,7 @@
 """Making, reading and deleting runs."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -71,9 +71,15 @@ def add_root(
     record |= {"user_id": user_id, "workspace_id": workspace_id}
     record |= {"forked_from": forked_from, "traceparent": traceparent}
     queued = RunQueued(kind=run.kind, phase=run.phase).model_dump_json()
-    added = query(connection, "add_root", run=encoded(record).decode(), queued=queued, most=most_queued)
-    row = added.mappings().first()
-    return Run.model_validate(_nested(row) | {"input": run.input}) if row else None
+    add = partial(query, connection, "add_root", run=encoded(record).decode(), queued=queued)
+    if row := add(most=most_queued).mappings().first():
+        return Run.model_validate(_nested(row) | {"input": run.input})
+    if idempotency:
+        # A full queue skips the insert, and only an insert waits for an uncommitted request with this key.
+        with connection.begin_nested() as trial:
+            add(most=None)
+            trial.rollback()
+    return None
 
 
 def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempotency) -> UUID | None:

@@ -35,14 +35,15 @@ INPUTS: dict[str, Callable[[Connection, UUID, Any], dict[str, Any]]] = {
 
 class Submissions(Desk):
     def submit(self, request: RunRequest, key: str | None = None) -> Run:
-        digest = hashlib.sha256(request.model_dump_json().encode()).hexdigest()
-        idempotency = Idempotency(key, digest) if key else None
+        if not key:
+            return self._accept(request, None)
+        idempotency = Idempotency(key, hashlib.sha256(request.model_dump_json().encode()).hexdigest())
         try:
             return self._accept(request, idempotency)
         except (Conflict, Invalid, NotFound, Overloaded):
-            # A repeat gets the first request's run, even if the same would be refused by now.
+            # Every repeat is refused, as no run is added for it. Whatever the cause, it gets the first's run.
             with self.database.acting_as(self.user_id) as connection:
-                if idempotency and (run_id := runs.find_submitted(connection, self.user_id, idempotency)):
+                if run_id := runs.find_submitted(connection, self.user_id, idempotency):
                     return view_run(connection, run_id)
             raise
 
@@ -74,11 +75,11 @@ class Submissions(Desk):
             run.phase, run.queue = step.phase, kind.phases[step.phase].queue
             run.state, run.state_version = step.state, step.state_version
             run.guidance = [*step.guidance, *filter(None, [fork.guidance])]
-            added = self._add(connection, origin.workspace_id, run, contents, forked_from=run_id)
+            self._add(connection, origin.workspace_id, run, contents, forked_from=run_id)
             files.attach_blobs(
                 connection, origin.workspace_id, run.id, files.blobs_of_run(connection, run_id)
             )
-            return added
+            return view_run(connection, run.id)
 
     def replay(self, run_id: UUID, replay: Replay) -> Run:
         with self.transaction() as connection:

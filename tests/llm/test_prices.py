@@ -120,9 +120,12 @@ def test_costs_agree_with_the_price_lists_own_arithmetic_for_every_listed_model(
     listed = [model.get_prices(now) for provider in get_snapshot().providers for model in provider.models]
     priced = [price for price in listed if price.input_mtok is not None and price.output_mtok is not None]
     assert len(priced) > 500
+    kinds = [name for name in Usage.model_fields if name != "cost_usd"]
     for price in priced:
-        for most in (1000, 400_000):
-            counts = {name: chance.randrange(most) for name in Usage.model_fields if name != "cost_usd"}
+        cases = [{name: chance.randrange(most) for name in kinds} for most in (1000, 400_000)]
+        tiers = getattr(price.input_mtok, "tiers", [])
+        cases += [{"input_tokens": tier.start + past} for tier in tiers for past in (0, 1)]
+        for counts in cases:
             usage = Usage(**counts)
             theirs = price.calc_price(genai_prices.Usage(**counts | {"input_tokens": usage.prompt_tokens}))
             assert cost_at(price, usage) == pytest.approx(float(theirs["total_price"])), price

@@ -1,19 +1,32 @@
+from contextlib import closing
+
 import pytest
 
 from cli.embedded.servers import Postgres
 from store import accounts
-from store.database import WorkerDatabase
+from store.database import WebDatabase, WorkerDatabase
 from store.ids import new_id
 from store.migrate import migrate
 
 
 @pytest.fixture(scope="package")
-def database(tmp_path_factory):
-    """Postgres with no worker, so that nothing moves but what a test moves."""
+def postgres(tmp_path_factory):
+    """With no worker, so that nothing moves but what a test moves."""
     with Postgres(tmp_path_factory.mktemp("home")) as postgres:
         migrate(postgres.url)
-        yield (database := WorkerDatabase(postgres.url))
-        database.close()
+        yield postgres
+
+
+@pytest.fixture(scope="package")
+def database(postgres):
+    with closing(WorkerDatabase(postgres.url)) as database:
+        yield database
+
+
+@pytest.fixture
+def web_database(postgres):
+    with closing(WebDatabase(postgres.url)) as database:
+        yield database
 
 
 @pytest.fixture

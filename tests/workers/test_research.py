@@ -82,6 +82,16 @@ def test_a_question_gets_a_refined_report_with_charts_that_exports_and_replays(u
     assert model.calls == []
 
 
+def test_the_answers_so_far_can_be_read_and_exported_before_the_report_is_written(user, model, sales):
+    team = Team(asks("Chart?", "North?"), DRAFT)
+    model.respond = lambda call: Delay(120) if role_of(call.body_text) == "writer" else team(call)
+    run = user.research("How are sales?", refinements=0)
+    until(lambda: user.run(run.id).phase == "write")
+    assert "**Chart?** [1]\n\n300" in user.run(run.id).result["report"]
+    assert "300" in exported(user, run, "md").text
+    assert user.http.get(f"/api/runs/{run.id}/artifacts/{PICTURE}").content.startswith(b"\x89PNG")
+
+
 def test_eight_sub_questions_are_under_way_together(user, model, sales):
     together = threading.Barrier(8, timeout=60)
     team = Team(asks(*(f"Total {letter}?" for letter in "ABCDEFGH")), "Sales total 300 [1, 8].")

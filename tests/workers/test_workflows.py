@@ -58,6 +58,8 @@ def test_a_sequence_takes_one_task_and_a_commit_a_step_and_shows_each_as_it_ends
     run = user.workflow(definition("sequence", *"abc"))
     until(lambda: len(model.calls) == 2)
     assert [each.output for each in user.outputs(run.id)] == ["out of a", None, None]
+    for shown in (user.run(run.id), user.pause(run.id), user.resume(run.id)):
+        assert statuses(shown) == ["succeeded", "pending", "pending"]
     go_on.set()
 
     run = user.finish(run)
@@ -67,6 +69,7 @@ def test_a_sequence_takes_one_task_and_a_commit_a_step_and_shows_each_as_it_ends
     assert run.created_at < a.started_at < a.finished_at < b.started_at < c.finished_at < run.finished_at
     assert 0 < a.seconds < run.usage.seconds
     assert_replays(user, run)
+    assert statuses(user.fork(run.id, 3)) == ["succeeded", "succeeded", "pending"]
 
 
 def test_a_waiting_run_holds_no_lease_slot_or_money_and_the_note_reaches_its_step(service, user, model):
