@@ -76,7 +76,11 @@ class Price(BaseModel):
 
 class ModelSettings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="DATAMILL_", env_ignore_empty=True, validate_by_name=True, hide_input_in_errors=True
+        env_prefix="DATAMILL_",
+        env_ignore_empty=True,
+        validate_by_name=True,
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
     )
 
     # Every variable from which an SDK would take a credential, whether or not Datamill uses it.

@@ -71,13 +71,13 @@ class Settings(ModelSettings):
     metrics_token: SecretStr | None = Field(default=None, min_length=16)
     trusted_proxies: NonNegativeInt = 0
     max_file_mb: PositiveInt = 4096
-    max_queued_runs: PositiveInt = 20_000
+    max_queued_runs: PositiveInt = Field(default=20_000, le=1_000_000_000)
 
-    # A run's budget, where its request names none.
-    max_rounds: PositiveInt = 10
-    max_steps: PositiveInt = 200
-    max_cost_usd: NonNegativeFloat = 5
-    max_seconds: PositiveFloat = 1800
+    # A run's budget, where its request names none. With what a batch adds, it must still be a valid `Budget`.
+    max_rounds: PositiveInt = Field(default=10, le=10_000)
+    max_steps: PositiveInt = Field(default=200, le=100_000)
+    max_cost_usd: NonNegativeFloat = Field(default=5, le=100_000)
+    max_seconds: PositiveFloat = Field(default=1800, le=10_000_000)
 
     think_slots: PositiveInt = 200
     compute_slots: PositiveInt = Field(default_factory=lambda: len(os.sched_getaffinity(0)))
