@@ -12,7 +12,7 @@ from datamill.models.base import Page
 from datamill.models.evaluations import Evaluation
 from datamill.models.recipes import Recipe
 from datamill.models.workflows import Profile, SavedItem, SavedWorkflow
-from store.errors import NotFound
+from store.errors import Invalid, NotFound
 from store.paging import Window, page
 from store.tables import saved
 
@@ -48,6 +48,13 @@ class Shelf(Generic[Item]):
             select(saved).filter_by(workspace_id=workspace_id, kind=self.kind).where(saved.c.name.in_(names))
         )
         return {row["name"]: self._item(row) for row in connection.execute(named).mappings()}
+
+    def named(self, connection: Connection, workspace_id: UUID, name: str) -> Item:
+        if not (item := self.find(connection, workspace_id, [name]).get(name)):
+            raise Invalid(
+                f"No {self.kind} is saved as {name!r} in this workspace. Save it, or check the name."
+            )
+        return item
 
     def list(
         self, connection: Connection, workspace_id: UUID, window: Window, name: str | None

@@ -1,4 +1,4 @@
-"""Checking a task when it is submitted."""
+"""Checking what a task, a workflow or a profile is granted: scopes and tools."""
 
 from collections.abc import Collection
 from typing import Any
@@ -16,8 +16,7 @@ def task_input(connection: Connection, workspace_id: UUID, request: TaskRequest)
     check_scopes(request.scopes)
     if not (name := request.profile):
         return request.input()
-    if not (profile := PROFILES.find(connection, workspace_id, [name]).get(name)):
-        raise Invalid(f"No profile is saved as {name!r} in this workspace. Save it, or check the name.")
+    profile = PROFILES.named(connection, workspace_id, name)
     if request.model and profile.model_tier:
         raise Invalid(f"The profile {name!r} sets a model tier, which `model` would override. Leave one out.")
     own = {"instructions": profile.instructions, "allowed_tools": profile.allowed_tools}

@@ -40,9 +40,7 @@ def save_recipe(connection: Connection, request: SaveRecipe) -> Recipe:
 
 
 def find_procedure(connection: Connection, workspace_id: UUID, name: str) -> Procedure:
-    if not (recipe := RECIPES.find(connection, workspace_id, [name]).get(name)):
-        raise Invalid(f"No recipe is saved as {name!r} in this workspace. Save it, or check the name.")
-    return Procedure(**dict(recipe))
+    return Procedure(**dict(RECIPES.named(connection, workspace_id, name)))
 
 
 def script_input(connection: Connection, workspace_id: UUID, request: ScriptRequest) -> dict[str, Any]:

@@ -41,9 +41,7 @@ def save_workflow(connection: Connection, workspace_id: UUID, request: SaveWorkf
 
 
 def _saved(connection: Connection, workspace_id: UUID, name: str) -> Definition:
-    if not (found := WORKFLOWS.find(connection, workspace_id, [name])):
-        raise Invalid(f"No workflow is saved as {name!r} in this workspace. Save it, or check the name.")
-    return Definition.model_validate(found[name].definition)
+    return Definition.model_validate(WORKFLOWS.named(connection, workspace_id, name).definition)
 
 
 def _check_all_is_used(request: WorkflowRequest, plan: Workflow) -> None:

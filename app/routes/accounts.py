@@ -42,20 +42,20 @@ def sign_in(body: Login) -> Tokens:
         raise Unauthorized("The e-mail address or the password is wrong, or the account is disabled.")
     for throttle, subject in throttles.items():
         throttle.forgive(web().broker.redis, subject)
-    with web().database.acting_as(user.id) as connection:
-        return identity.issue_tokens(connection, user.id)
+    return _tokens_for(user.id)
 
 
 @route("POST", "/api/auth/refresh", public=True)
 def refresh(body: Refresh) -> Tokens:
-    holder = identity.redeem("refresh", body.refresh_token)
-    with web().database.acting_as(holder) as connection:
-        return identity.issue_tokens(connection, holder)
+    return _tokens_for(identity.redeem("refresh", body.refresh_token))
 
 
 @route("POST", "/api/auth/link", public=True)
 def follow_link(body: Link) -> Tokens:
-    holder = identity.redeem("link", body.token)
+    return _tokens_for(identity.redeem("link", body.token))
+
+
+def _tokens_for(holder: UUID) -> Tokens:
     with web().database.acting_as(holder) as connection:
         return identity.issue_tokens(connection, holder)
 
