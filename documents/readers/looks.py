@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Any
 
 from documents.content import Merge
@@ -30,7 +31,7 @@ class Looks:
                 continue
             if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[row - top]):
                 value = rows[row - top][column - left]
-                if type(value) in (int, float):
+                if type(value) in (int, float) and isfinite(value):
                     rows[row - top][column - left] = shown.show(value)
 
     def oddities(self) -> list[str]:

@@ -1,12 +1,14 @@
 """The formats that change what a cell's number says: 0.25 shown as 25%, 1234 as 01234, and 5 as €5."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from documents.tables.numbers import unambiguous
 from documents.tables.spellings import CURRENCY
 
+BUILT_IN = {"9": "0%", "10": "0.00%"}
 SIGNS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$"}
 
 
@@ -37,6 +39,15 @@ def parse(code: str) -> Format | None:
     if currency := re.search(CURRENCY, shown):
         return money(currency[0])
     return Format("code", shown) if re.fullmatch("000+(?:-0+)*", shown) else None
+
+
+def by_style(ids: Iterable[str], declared: dict[str, str]) -> dict[int, Format]:
+    """The Excel styles that matter, by position, from each one's format id and the workbook's own codes."""
+    codes = BUILT_IN | declared
+    styles = {index: shown for index, key in enumerate(ids) if (shown := parse(codes.get(key, "")))}
+    if len({shown for shown in styles.values() if shown.kind == "money"}) > 1:
+        return styles
+    return {index: shown for index, shown in styles.items() if shown.kind != "money"}
 
 
 def money(currency: str) -> Format:

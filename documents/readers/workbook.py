@@ -12,13 +12,13 @@ import python_calamine as calamine
 from documents import limits
 from documents.content import Content, Grid, Unreadable
 from documents.excerpts import first
-from documents.readers import ZIP, delimited, ods, values, xlsx
+from documents.readers import ZIP, delimited, ods, values, xls, xlsx
 from documents.readers.looks import Looks
 from documents.readers.paging import paginate
 
 ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # The stream in which Excel keeps a locked xlsx.
 UNFORMATTED = (
-    "Number formats are not read from this kind of workbook: 12.5% loads as 0.125, and amounts lose their "
+    "Number formats are not read from this workbook: 12.5% loads as 0.125, and amounts lose their "
     "currency. Saved as xlsx, it keeps them."
 )
 
@@ -27,12 +27,14 @@ def read(path: Path) -> Content:
     with path.open("rb") as file:
         archive = _archive(file)
         book = _open(path)
-        looks_of = _survey(archive) if archive else None
         limits.check_count(len(book.sheet_names), limits.TABLES, "sheets")
+        worksheets = [
+            about for about in book.sheets_metadata if about.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+        looks_of = _survey(archive) if archive else _survey_xls(path, [about.name for about in worksheets])
         sheets = [
             (about.name, _sheet(book, about, looks_of(about.name) if looks_of else Looks(may_merge=True)))
-            for about in book.sheets_metadata
-            if about.typ == calamine.SheetTypeEnum.WorkSheet
+            for about in worksheets
         ]
     suffix = path.suffix.lower()[1:]
     content = gather(suffix if suffix in ("xls", "xlsm", "xlsb", "ods") else "xlsx", sheets)
@@ -67,11 +69,19 @@ def _archive(file: IO[bytes]) -> zipfile.ZipFile | None:
 
 
 def _survey(archive: zipfile.ZipFile) -> Callable[[str], Looks] | None:
-    """What gives the looks of a sheet by its name. None for xlsb, which like xls is binary."""
+    """What gives the looks of a sheet by its name. None for xlsb, whose styles are not read."""
     if "content.xml" in archive.NameToInfo:
         with archive.open("content.xml") as content:
             return ods.looks(content).__getitem__
     return None if "xl/workbook.bin" in archive.NameToInfo else xlsx.Package(archive).looks
+
+
+def _survey_xls(path: Path, names: list[str]) -> Callable[[str], Looks] | None:
+    """Sheets are matched by position, since the two parsers may decode an old file's names differently."""
+    try:
+        return dict(zip(names, xls.looks(path), strict=True)).__getitem__
+    except Exception:  # xlrd fails in many ways on files whose values calamine still reads.
+        return None
 
 
 def _open(path: Path) -> calamine.CalamineWorkbook:

@@ -12,9 +12,9 @@ from documents.readers import number_formats
 from documents.readers.looks import Looks
 from documents.readers.number_formats import Format
 
-BUILT_IN = {"9": "0%", "10": "0.00%"}
 DIMENSION = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
+STYLED_CELL = rb'<c r="([A-Z]+)(\d+)"(?: t="n")? s="(%s)"[^>/]*>(?!</c>)'
 UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 EMPTY_RESULT = re.compile(rb't="str"[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)</c>')
 HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"')
@@ -28,7 +28,7 @@ class Package:
 
     def looks(self, sheet: str) -> Looks:
         looks = Looks()
-        styled = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: t="n")? s="(%s)"[^>/]*>' % b"|".join(self._styles))
+        styled = re.compile(STYLED_CELL % b"|".join(self._styles))
         for block in self._blocks(sheet):
             if _area(DIMENSION.findall(block, 0, 4096)) > limits.SHEET_CELLS:
                 self._check_extent(sheet)
@@ -79,14 +79,9 @@ class Package:
     def _find_styles(self) -> dict[bytes, Format]:
         part = self._part("xl/styles.xml")
         custom = part.findall("{*}numFmts/{*}numFmt")
-        codes = BUILT_IN | {each.get("numFmtId", ""): each.get("formatCode", "") for each in custom}
-        styles = {}
-        for index, style in enumerate(part.findall("{*}cellXfs/{*}xf")):
-            if shown := number_formats.parse(codes.get(style.get("numFmtId", ""), "")):
-                styles[b"%d" % index] = shown
-        if len({shown for shown in styles.values() if shown.kind == "money"}) > 1:
-            return styles
-        return {index: shown for index, shown in styles.items() if shown.kind != "money"}
+        codes = {each.get("numFmtId", ""): each.get("formatCode", "") for each in custom}
+        ids = [style.get("numFmtId", "") for style in part.findall("{*}cellXfs/{*}xf")]
+        return {b"%d" % index: shown for index, shown in number_formats.by_style(ids, codes).items()}
 
 
 def _bare(xml: bytes, prefix: re.Match[bytes] | None) -> bytes:
