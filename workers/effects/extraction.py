@@ -59,7 +59,7 @@ def read_document(effect: ReadDocument, scope: Scope) -> Document:
 
 def _spelled(content: Content, scope: Scope) -> str:
     name = f"file{Key.of(content).suffix}"
-    script = "from documents.drawing import spelled\n"
+    script = "from documents.spelling import spelled\n"
     script += f"with open('text', 'w', errors='replace') as out: out.writelines(spelled({name!r}))"
     inputs = {name: _path(scope, content.sha256)}
     with scope.services.sandbox.run(
