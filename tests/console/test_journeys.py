@@ -421,6 +421,7 @@ def test_batches_run_on_picked_files_and_the_inbox_leads_to_a_doubted_answer(pag
     def pick_and_start(*names):
         press(page, "Select")
         page.get_by_label("Filter by name").fill("SALES")
+        page.keyboard.press("Enter")
         press(page, "Select matching")
         for name in names:
             page.get_by_role("checkbox", name=name).uncheck()

@@ -18,6 +18,8 @@ function chooser(files, chosen) {
     placeholder: "Filter by name",
     "aria-label": "Filter by name",
     oninput: draw,
+    // It would close the dialog with nothing selected, which gives the run every file.
+    onkeydown: (event) => event.key === "Enter" && event.preventDefault(),
   });
   const matching = () => files.filter(({ name }) => name.toLowerCase().includes(search.value.toLowerCase()));
   function draw() {

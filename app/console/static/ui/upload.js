@@ -8,7 +8,7 @@ import { button } from "./controls.js";
 import { icon } from "./icons.js";
 import { notice, notices } from "./parts.js";
 
-const FILES_A_REQUEST = 200;
+const FILES_A_REQUEST = 500;
 const BYTES_A_REQUEST = 16_000_000;
 
 const sizeOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
