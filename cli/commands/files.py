@@ -56,14 +56,16 @@ def describe(
 
 
 def _print_text(client: "Client", file: "File", as_json: bool) -> None:
-    flowing = client.describe(file.id).details["flowing"]
+    details = client.describe(file.id).details
+    if not details["pages"]:
+        note(f"{file.name} has no text. Leave out --text to see what it holds.", "yellow")
     for page in client.pages(file.id, words=as_json):
         if as_json:
             say(page.model_dump_json())
         elif page.reason:
             note(f"{file.name}, page {page.number}: {page.reason}", "yellow")
         else:
-            say(page.text if flowing else f"[page {page.number}]\n{page.text}\n", end="")
+            say(page.text if details["flowing"] else f"[page {page.number}]\n{page.text}\n", end="")
 
 
 def _print_table(client: "Client", file: "File", index: int, as_json: bool) -> None:

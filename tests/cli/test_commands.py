@@ -84,6 +84,7 @@ def test_ctrl_c_cancels_the_question(variables, user, model, tmp_path):
 
 def test_describe_prints_a_description_or_a_table_that_a_spreadsheet_would_not_run(datamill, tmp_path):
     (tmp_path / "odd.csv").write_text("name,change\n=1+1,-5\nplain,7\n")
+    assert "has no text" in datamill("describe", "odd.csv", "--text").stderr
     assert "load_table" in datamill("describe", "odd.csv").stdout
     assert datamill("describe", "odd.csv", "--table", 1).stdout == "name,change\n'=1+1,-5\nplain,7\n"
 
