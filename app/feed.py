@@ -1,23 +1,20 @@
 """A run's events for each subscriber: the stored ones, then live ones from the one Redis subscription."""
 
-import logging
 import threading
-import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from redis import Redis, RedisError
+from redis import Redis
 
 from datamill.models.events import RunFinished
 from store import accounts, journal
-from store.database import OperationalError, WebDatabase
+from store.database import WebDatabase
 from store.errors import NotFound
+from workers.background import every
 from workers.broker import EVENTS_CHANNEL
-
-log = logging.getLogger(__name__)
 
 # A slow reader holds no more than these: what overflows is read again from Postgres when its turn comes.
 INBOX_EVENTS = 64
@@ -78,8 +75,8 @@ class Feed:
         self._subscribers: dict[str, set[Subscriber]] = {}
 
     def start(self) -> None:
-        for work, pause in [(self._listen, 0.5), (self._check_silences, CHECK_SECONDS)]:
-            threading.Thread(target=for_ever, args=(work, pause), daemon=True).start()
+        every(0.5, self._listen)
+        every(CHECK_SECONDS, self._check_silences)
 
     def follow(
         self, user_id: UUID, run_id: UUID, after: int, shortcut: Shortcut | None = None
@@ -161,14 +158,3 @@ class Feed:
                 if not position or position.ended or position.last_seq > subscriber.cursor:
                     subscriber.behind = True
                     subscriber.wake()
-
-
-def for_ever(work: Callable[[], None], pause: float) -> None:
-    while True:
-        try:
-            work()
-        except (RedisError, OperationalError) as error:
-            log.debug("The event feed is waiting for a server: %s", error)
-        except Exception:
-            log.exception("A background job failed, and will run again")
-        time.sleep(pause)

@@ -3,7 +3,6 @@
 import gc
 import resource
 import socket
-import threading
 
 from flask import Flask
 from gunicorn import util
@@ -11,11 +10,11 @@ from gunicorn.app.base import BaseApplication
 
 from app.context import Web
 from app.factory import create_app
-from app.feed import for_ever
 from config.settings import Settings
 from config.tracing import start_tracing
 from datamill.models.base import Problem
 from store.blobs import TRIM_SECONDS
+from workers.background import every
 
 
 def _write_problem(client: socket.socket, status: int, reason: str, detail: str) -> None:
@@ -48,7 +47,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         start_tracing("web")
         self._web.feed.start()
-        threading.Thread(target=for_ever, args=(self._web.blobs.trim, TRIM_SECONDS), daemon=True).start()
+        every(TRIM_SECONDS, self._web.blobs.trim)
         return self._app
 
     def run(self) -> None:

@@ -1,11 +1,9 @@
 """A worker process: Celery's consumer for one queue, with the keeper and the sweeper beside it."""
 
 import gc
-import logging
 import socket
-import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -25,6 +23,7 @@ from store import readings, schedule
 from store.blobs import TRIM_SECONDS
 from store.database import OperationalError
 from store.ids import new_id
+from workers.background import every
 from workers.broker import DRAW_TASK, READ_TASK, task_name
 from workers.drawing import draw_for_viewer
 from workers.pools import ComputePool, ThinkPool
@@ -36,28 +35,7 @@ from workers.tidying import TIDY_SECONDS, tidy
 from workers.unpacking import read_uploads
 from workers.webhooks import Sender
 
-log = logging.getLogger(__name__)
-
 TICK_SECONDS = 0.4
-
-
-@contextmanager
-def _every(seconds: float, work: Callable[[], object]) -> Iterator[None]:
-    ended = threading.Event()
-
-    def loop() -> None:
-        while not ended.is_set():
-            try:
-                work()
-            except Exception:
-                log.exception("A background job failed, and will run again")
-            ended.wait(seconds)
-
-    threading.Thread(target=loop, daemon=True).start()
-    try:
-        yield
-    finally:
-        ended.set()
 
 
 @contextmanager
@@ -77,7 +55,7 @@ def prepared(settings: Settings, queue: Queue) -> Iterator[Runner]:
                 services.database.call(readings.forget_wanting_ocr)
         else:
             _ = services.gateway  # Importing a provider's SDK in mid-step would hold up every lease.
-        running.enter_context(_every(TICK_SECONDS, services.keeper.tick))
+        running.enter_context(every(TICK_SECONDS, services.keeper.tick))
         yield Runner(services, queue)
 
 
@@ -142,11 +120,11 @@ def _membership(services: Services, queue: Queue, slots: int) -> Iterator[None]:
     beat()
     try:
         with (
-            _every(1, beat),
-            _every(TICK_SECONDS, lambda: sweeper.sweep() if oldest else None),
-            _every(TIDY_SECONDS, lambda: tidy(services) if oldest else None),
-            _every(TRIM_SECONDS, services.blobs.trim),
-            _every(TICK_SECONDS, Sender(services).send_due) if queue == "think" else nullcontext(),
+            every(1, beat),
+            every(TICK_SECONDS, lambda: sweeper.sweep() if oldest else None),
+            every(TIDY_SECONDS, lambda: tidy(services) if oldest else None),
+            every(TRIM_SECONDS, services.blobs.trim),
+            every(TICK_SECONDS, Sender(services).send_due) if queue == "think" else nullcontext(),
         ):
             yield
     finally:

@@ -89,6 +89,9 @@ def _findings(run: Run) -> list[str]:
         *([run.error.message] if run.error else []),
     ]
     parts += [f"**Not verified.** {markdown.text(' '.join(doubts))}"] if doubts else []
+    if run.kind == "workflow" and not result.get("output"):  # It has not finished, but its steps may have.
+        for step in (step for step in result.get("steps", []) if step["output"]):
+            parts += [f"## {markdown.text(step['name'])}", markdown.prose(step["output"])]
     return [*parts, markdown.prose(result.get("explanation") or result.get("output") or "")]
 
 

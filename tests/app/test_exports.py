@@ -59,3 +59,18 @@ def test_a_page_of_a_batchs_file_is_drawn_on_request(user, tmp_path):
     picture = Image.open(io.BytesIO(drawn.content))
     assert picture.width / picture.height == pytest.approx(width / height, rel=0.01)
     assert user.http.get(f"{pages}/2").status_code == 404
+
+
+def test_an_unfinished_workflow_exports_the_steps_that_have_ended(user, model, tmp_path):
+    model.respond = lambda _: "A first draft."
+    steps = [
+        {"id": name, "name": name, "prompt": "Go on.", "requiresApproval": name == "Send"}
+        for name in ("Write", "Send")
+    ]
+    run = user.wait(user.workflow({"pattern": "checkpoint", "steps": steps}).id)
+    exported = user.export(run.id, tmp_path / "run.md").read_text()
+    assert (run.status, "## Write\n\nA first draft." in exported, "## Send" in exported) == (
+        "needs_human",
+        True,
+        False,
+    )
