@@ -12,6 +12,7 @@ NAMES = [
     "documents",
     "retrieval",
     "service",
+    "interfaces",
     "batch",
     "research",
 ]

@@ -1,20 +1,17 @@
 """How quickly the service answers, recovers and obeys, with default settings: `python -m bench.service`."""
 
 import json
-import os
 import socket
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
 
-from bench.measuring import megabytes, own_service, peak_megabytes, seconds, spread
+from bench.measuring import megabytes, own_service, seconds, spread
 from tests.kit import faults
 from tests.kit.analyst import SALES, Analyst
 from tests.kit.model_server import Delay
-from tests.kit.stack import Service, command
+from tests.kit.stack import Service
 from tests.kit.waiting import until
 
 ROUNDS = 5
@@ -33,18 +30,12 @@ def row(what: str, measure: Callable[[], float], rounds: int = ROUNDS) -> None:
 def answering(service: Service) -> None:
     user, service.model.respond = service.user(), Analyst()
     user.describe(user.put("sales.csv", SALES))
-    variables = {"DATAMILL_URL": service.url, "DATAMILL_TOKEN": user.key}
 
     def finish(start: Callable[[], object]) -> None:
         assert user.finish(start()).status == "succeeded"
 
-    def call(*arguments: str) -> None:
-        command(*arguments, cwd=service.home, **variables).check_returncode()
-
     row("A script, from POST to the last event", lambda: seconds(finish, lambda: user.script("print(1)")))
     row("A one-round analysis, instant model", lambda: seconds(finish, lambda: user.ask("The total?")))
-    row("`datamill --help`", lambda: seconds(call, "--help"))
-    row("`datamill runs`", lambda: seconds(call, "runs"))
 
 
 def cancelling(service: Service) -> None:
@@ -94,20 +85,6 @@ def recovery(service: Service) -> None:
     row("SIGKILL of everything, to the same", lambda: after(faults.kill_everything), 3)
 
 
-def uploading(service: Service) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        large, small = Path(name, "large.bin"), Path(name, "small")
-        small.mkdir()
-        for number in range(10_000):
-            (small / f"{number}.txt").write_text(f"Note {number}. " * 200)
-        with large.open("wb") as file:
-            file.writelines(os.urandom(10**6) for _ in range(1000))
-        for what, path in [("1 GB", large), ("10,000 small files", small)]:
-            with peak_megabytes(service) as peaks:
-                taken = seconds(service.user().upload, path)
-            print(f"| Upload {what} | {taken:.1f} s; web process {peaks['web']:.0f} MB |", flush=True)
-
-
 def stalled_reader(service: Service) -> None:
     """The run's events are published again and again, far beyond what any socket buffers."""
     user, service.model.respond = service.user(), lambda _: Delay(600)
@@ -127,7 +104,7 @@ def stalled_reader(service: Service) -> None:
 def main() -> None:
     print("| | Median (least–most) |\n|---|---|")
     with own_service() as service:
-        for part in (answering, cancelling, fairness, recovery, stalled_reader, uploading):
+        for part in (answering, cancelling, fairness, recovery, stalled_reader):
             part(service)
 
 
