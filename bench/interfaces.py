@@ -99,6 +99,9 @@ class Sdk(Way):
     def search_runs(self, word: str) -> None:
         assert list(self.user.runs(search=word))
 
+    def search_files(self, word: str) -> None:
+        assert list(self.user.files(search=word))
+
     def dashboard(self) -> None:
         self.user.summary()
 

@@ -130,8 +130,8 @@ class Blobs:
 
         The bytes go while their rows are locked against `register`.
         """
-        rows = query(transaction, "collect_blobs", grace=grace, limit=COLLECT_AT_ONCE).all()
-        self.remove([(row.workspace_id, row.sha256) for row in rows if row.unused])
+        rows = query(transaction, "collect_blobs", grace=grace, limit=COLLECT_AT_ONCE)
+        self.remove([(row["workspace_id"], row["sha256"]) for row in rows if row["unused"]])
         return len(rows) == COLLECT_AT_ONCE
 
     def remove(self, blobs: Sequence[tuple[UUID, str]]) -> None:

@@ -86,13 +86,13 @@ def commit(connection: Connection, changes: Sequence[Change]) -> dict[UUID, Comm
     by_id = {change.id: change for change in changes}
     committed = {}
     for row in rows:
-        told = by_id[row.id].events
-        first = row.last_seq - len(told) + 1
+        run_id, at, last = row.pop("id"), row.pop("at"), row.pop("last_seq")
+        told = by_id[run_id].events
         events = [
-            Event(seq=seq, at=row.at, type=each.type, data=from_json(encoded(each)))
-            for seq, each in enumerate(told, first)
+            Event(seq=seq, at=at, type=each.type, data=from_json(encoded(each)))
+            for seq, each in enumerate(told, last - len(told) + 1)
         ]
-        committed[row.id] = Committed(row.user_id, row.fence, row.dispatch, row.flag, events)
+        committed[run_id] = Committed(**row, events=events)
     return committed
 
 

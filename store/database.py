@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib.resources import files
 from select import POLLIN, poll
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from uuid import UUID
 
 import psycopg
 import tenacity
-from sqlalchemy import Connection, CursorResult, Engine, create_engine, event, func, select, text
-from sqlalchemy.exc import DisconnectionError, IntegrityError, OperationalError
+from psycopg.rows import dict_row
+from sqlalchemy import Connection, Engine, create_engine, event, func, select, text
+from sqlalchemy.exc import DBAPIError, DisconnectionError, IntegrityError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import SetupError
@@ -71,9 +72,23 @@ def _statement(name: str) -> str:
     return files("store").joinpath("sql", f"{name}.sql").read_text()
 
 
-def query(connection: Connection, name: str, **parameters: Any) -> CursorResult[Any]:
+def query(connection: Connection, name: str, **parameters: Any) -> list[dict[str, Any]]:
     """Run `store/sql/<name>.sql`."""
-    return connection.exec_driver_sql(_statement(name), parameters)
+    return _execute(connection, _statement(name), parameters)
+
+
+def _execute(
+    connection: Connection, sql: str, parameters: dict[str, Any] | None = None
+) -> list[dict[str, Any]]:
+    """Straight on the driver, which is quicker. Errors are SQLAlchemy's, like any other statement's."""
+    driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
+    try:
+        cursor = driver.cursor(row_factory=dict_row).execute(sql, parameters)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+    except psycopg.Error as error:
+        if driver.broken:
+            connection.invalidate(error)
+        raise DBAPIError.instance(None, None, error, psycopg.Error) from error
 
 
 @contextmanager
@@ -126,8 +141,8 @@ class WebDatabase(Database):
     def key_holder(self, digest: str) -> tuple[UUID, bool] | None:
         """The user of an API key, and whether they are enabled. One round trip, since every request asks."""
         with self.engine.connect() as connection:
-            row = connection.exec_driver_sql("SELECT * FROM key_holder(%s)", (digest,)).first()
-        return (row.holder, row.enabled) if row else None
+            rows = _execute(connection, "SELECT * FROM key_holder(%(digest)s)", {"digest": digest})
+        return (rows[0]["holder"], rows[0]["enabled"]) if rows else None
 
     def acting_as(self, user_id: UUID) -> AbstractContextManager[Connection]:
         # A UUID's digits need no quoting, which lets the two statements share a round trip.
@@ -148,7 +163,7 @@ class WebDatabase(Database):
     def _transaction(self, opening: str) -> Iterator[Connection]:
         """psycopg commits or rolls back an open transaction, whoever began it."""
         with self.engine.begin() as connection:
-            connection.exec_driver_sql(opening)
+            _execute(connection, opening)
             yield connection
 
 
@@ -193,9 +208,11 @@ class WorkerDatabase(Database):
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self.engine.connect().execution_options(isolation_level="READ COMMITTED") as connection:
+        with (
+            self.engine.connect().execution_options(isolation_level="READ COMMITTED") as connection,
+            connection.begin(),
+        ):
             yield connection
-            connection.commit()
 
     def call(
         self,

@@ -27,7 +27,7 @@ from store.database import query
 from store.errors import Invalid, NotFound
 from store.ids import new_id
 from store.paging import Window, page
-from store.tables import files, run_blobs, run_files
+from store.tables import files, run_blobs
 
 
 class Content(NamedTuple):
@@ -124,8 +124,7 @@ def attach_files(
 
 
 def files_of_run(connection: Connection, run_id: UUID) -> list[Content]:
-    rows = connection.execute(select(*run_files.c[*Content._fields]).filter_by(run_id=run_id))
-    return sorted(Content(*row) for row in rows)
+    return sorted(Content(**row) for row in query(connection, "files_of_run", run_id=run_id))
 
 
 def attach_blobs(connection: Connection, workspace_id: UUID, run_id: UUID, hashes: Sequence[str]) -> None:

@@ -68,19 +68,19 @@ def claim(
 ) -> Claimed | None:
     """None for a stale or repeated message, and for a state that is newer than `versions` can read."""
     wanted = {"id": run_id, "dispatch": dispatch, "queue": queue, "versions": json.dumps(versions)}
-    row = query(connection, "claim", seconds=seconds, **wanted).mappings().first()
-    return Claimed.model_validate(row) if row else None
+    rows = query(connection, "claim", seconds=seconds, **wanted)
+    return Claimed.model_validate(rows[0]) if rows else None
 
 
 def renew(connection: Connection, held: Sequence[Key], seconds: float) -> dict[Key, Flag | None]:
     """The flag that binds each run whose lease still stands."""
     ids, numbers = map(list, zip(*held, strict=True))
     rows = query(connection, "renew", ids=ids, dispatches=numbers, seconds=seconds)
-    return {(row.id, row.dispatch): row.flag for row in rows}
+    return {(row["id"], row["dispatch"]): row["flag"] for row in rows}
 
 
 def reserve(connection: Connection, run: Claimed, need: float, wish: float) -> Offer | None:
     """Raise the run's reservation to `wish`, or at least to `need`. None when the lease is lost."""
     lease = {"id": run.id, "fence": run.fence, "lineage": run.lineage}
-    row = query(connection, "reserve", need=need, wish=wish, **lease).first()
-    return Offer._make(row) if row else None
+    rows = query(connection, "reserve", need=need, wish=wish, **lease)
+    return Offer(**rows[0]) if rows else None

@@ -7,18 +7,11 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from sqlalchemy import (
-    ARRAY,
-    ColumnElement,
     Connection,
-    Text,
-    any_,
-    cast,
     delete,
     func,
     null,
-    or_,
     select,
-    update,
 )
 from sqlalchemy.dialects.postgresql import insert
 
@@ -54,20 +47,18 @@ class Shelf(NamedTuple):
     workspace_id: UUID
     version: int
 
-    def _among(self, keys: Collection[Key]) -> list[ColumnElement[bool]]:
-        hashes = cast([key.sha256 for key in keys], ARRAY(Text))
-        mine = [readings.c.workspace_id == self.workspace_id, readings.c.version == self.version]
-        return [*mine, readings.c.sha256 == any_(hashes)]
+    def _query(
+        self, connection: Connection, name: str, keys: Collection[Key], **more: Any
+    ) -> list[dict[str, Any]]:
+        return query(connection, name, hashes=[key.sha256 for key in keys], **self._asdict(), **more)
 
     def find(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Reading]:
-        columns = readings.c["sha256", "suffix", "description", "bundle"]
-        standing = or_(readings.c.due_at.is_(None), readings.c.due_at > func.now())
-        found = select(*columns).where(*self._among(keys), readings.c.description.is_not(None), standing)
-        return {Key(*row[:2]): Reading(*row[2:]) for row in connection.execute(found)}
+        rows = self._query(connection, "find_readings", keys)
+        return {Key(row["sha256"], row["suffix"]): Reading(row["description"], row["bundle"]) for row in rows}
 
     def bundles(self, connection: Connection, keys: Collection[Key]) -> dict[Key, str]:
-        found = select(*readings.c["sha256", "suffix", "bundle"]).where(*self._among(keys))
-        return {Key(*row[:2]): row.bundle for row in connection.execute(found) if row.bundle}
+        rows = self._query(connection, "find_bundles", keys)
+        return {Key(row["sha256"], row["suffix"]): row["bundle"] for row in rows}
 
     def claim(self, connection: Connection, keys: Collection[Key]) -> set[Key]:
         """Those of the keys that nobody has read or is reading."""
@@ -79,8 +70,7 @@ class Shelf(NamedTuple):
         return {Key(*row) for row in connection.execute(claim.returning(*readings.c["sha256", "suffix"]))}
 
     def renew(self, connection: Connection, keys: Collection[Key], lasting: timedelta = CLAIM) -> None:
-        unfinished = update(readings).where(*self._among(keys), readings.c.description.is_(None))
-        connection.execute(unfinished.values(due_at=func.now() + lasting))
+        self._query(connection, "renew_readings", keys, lasting=lasting)
 
     def put(self, connection: Connection, done: Mapping[Key, Reading], with_ocr: bool) -> None:
         rows = [
@@ -89,7 +79,7 @@ class Shelf(NamedTuple):
             | {"wants_ocr": bool(reading.description["unreadable_pages"]) and not with_ocr}
             for key, reading in done.items()
         ]
-        query(connection, "put_readings", done=encoded(rows).decode(), crash=CRASH, **self._asdict())
+        self._query(connection, "put_readings", done, done=encoded(rows).decode(), crash=CRASH)
 
 
 def forget_wanting_ocr(connection: Connection) -> None:

@@ -1,6 +1,6 @@
 """Making, reading and deleting runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -72,8 +72,8 @@ def add_root(
     record |= {"forked_from": forked_from, "traceparent": traceparent}
     queued = RunQueued(kind=run.kind, phase=run.phase).model_dump_json()
     add = partial(query, connection, "add_root", run=encoded(record).decode(), queued=queued)
-    if row := add(most=most_queued).mappings().first():
-        return Run.model_validate(_nested(row) | {"input": run.input})
+    if added := add(most=most_queued):
+        return Run.model_validate(_nested(added[0]) | {"input": run.input})
     if idempotency:
         # A full queue skips the insert, and only an insert waits for an uncommitted request with this key.
         with connection.begin_nested() as trial:
@@ -91,7 +91,7 @@ def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempoten
     return row and row.id
 
 
-def _nested(row: RowMapping) -> dict[str, Any]:
+def _nested(row: Mapping[Any, Any]) -> dict[str, Any]:
     flat = dict(row)
     return flat | {"usage": flat, "budget": {name: flat.get(name) for name in _BUDGET}}
 

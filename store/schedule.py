@@ -14,10 +14,10 @@ A run's `schedule` says what it is waiting for:
 
 from collections.abc import Collection
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Connection, RowMapping, Uuid, any_, cast, delete, func, select, text, update
+from sqlalchemy import ARRAY, Connection, Uuid, any_, cast, delete, func, select, text, update
 
 from store.database import query
 from store.tables import runs, users, workers
@@ -53,7 +53,7 @@ class Stalled(NamedTuple):
 def release(connection: Connection, user_ids: Collection[UUID]) -> list[Dispatch]:
     """Fill these users' windows from their backlogs."""
     rows = query(connection, "release", users=list(user_ids), seconds=MESSAGE_SECONDS)
-    return sorted(Dispatch._make(row) for row in rows)
+    return sorted(Dispatch(**row) for row in rows)
 
 
 def users_with_backlog(connection: Connection) -> list[UUID]:
@@ -77,15 +77,15 @@ def keep_waiting(connection: Connection, run_ids: Collection[UUID]) -> None:
 
 def cancellable(connection: Connection, limit: int, under: UUID | None = None) -> list[Stalled]:
     """Runs under a cancel flag that no worker holds and no child keeps open."""
-    return [Stalled._make(row) for row in query(connection, "cancellable", limit=limit, under=under)]
+    return [Stalled(**row) for row in query(connection, "cancellable", limit=limit, under=under)]
 
 
 def charge_parents(connection: Connection, seconds: float) -> dict[UUID, float]:
     """Count these seconds for every run that has a descendant at work. Gives the roots past their limits."""
     return {
-        row.id: row.max_seconds
+        row["id"]: row["max_seconds"]
         for row in query(connection, "charge_parents", seconds=seconds)
-        if row.out_of_time
+        if row["out_of_time"]
     }
 
 
@@ -98,7 +98,7 @@ def running_parents(connection: Connection, kind: str) -> dict[UUID, float]:
 def heartbeat(connection: Connection, worker_id: UUID, queue: str, slots: int) -> bool:
     """Count this worker's slots for a while longer. True when it is the oldest, which sweeps."""
     worker = {"id": worker_id, "queue": queue, "slots": slots}
-    return bool(query(connection, "heartbeat", seconds=WORKER_SECONDS, **worker).scalar())
+    return any(row["oldest"] for row in query(connection, "heartbeat", seconds=WORKER_SECONDS, **worker))
 
 
 def retire(connection: Connection, worker_id: UUID) -> None:
@@ -111,5 +111,5 @@ def live_slots(connection: Connection) -> dict[str, int]:
     return dict(connection.execute(live.group_by(workers.c.queue)).all())
 
 
-def gauges(connection: Connection, queues: Collection[str]) -> list[RowMapping]:
-    return list(query(connection, "gauges", queues=list(queues)).mappings())
+def gauges(connection: Connection, queues: Collection[str]) -> list[dict[str, Any]]:
+    return query(connection, "gauges", queues=list(queues))

@@ -63,7 +63,7 @@ def list_deliveries(connection: Connection, webhook_id: UUID, window: Window) ->
 
 def take_due(connection: Connection, limit: int) -> list[Due]:
     """Each is booked for its next try as it is taken, so a sender that dies loses none."""
-    return [Due._make(row) for row in query(connection, "take_deliveries", limit=limit, waits=RETRY_SECONDS)]
+    return [Due(**row) for row in query(connection, "take_deliveries", limit=limit, waits=RETRY_SECONDS)]
 
 
 def record(connection: Connection, delivery_id: UUID, outcome: str, delivered: bool) -> None:

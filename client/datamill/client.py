@@ -102,8 +102,9 @@ class Client:
         """Upload each path under the name that it is mapped from."""
         return upload(self._transport, self._here, files, self.files() if resume else [], progress)
 
-    def files(self) -> Iterator[File]:
-        return self._transport.each(Page[File], "/api/files", self._here | {"limit": 1000})
+    def files(self, search: str | None = None) -> Iterator[File]:
+        """Each word of `search` must be in the name."""
+        return self._transport.each(Page[File], "/api/files", self._here | {"limit": 1000, "search": search})
 
     def delete_file(self, file_id: Id) -> None:
         self._transport.send("DELETE", _file(file_id))

@@ -3,4 +3,4 @@ WITH alive AS (
     VALUES (%(id)s, %(queue)s, %(slots)s, now() + make_interval(secs => %(seconds)s))
     ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at
 )
-SELECT NOT EXISTS (SELECT FROM workers WHERE id < %(id)s AND expires_at > now())
+SELECT NOT EXISTS (SELECT FROM workers WHERE id < %(id)s AND expires_at > now()) AS oldest

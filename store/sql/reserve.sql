@@ -17,4 +17,6 @@ WITH locked AS MATERIALIZED (
         reserved_usd = CASE WHEN id = %(id)s THEN amount ELSE reserved_usd END
     FROM offer WHERE id = ANY(%(lineage)s::uuid[]) AND amount >= %(need)s
 )
-SELECT CASE WHEN amount >= %(need)s THEN amount::float8 END, unspent::float8, max_cost_usd::float8 FROM offer
+SELECT CASE WHEN amount >= %(need)s THEN amount::float8 END AS granted, unspent::float8,
+    max_cost_usd::float8 AS "limit"
+FROM offer
