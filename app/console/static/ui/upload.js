@@ -8,7 +8,7 @@ import { button } from "./controls.js";
 import { icon } from "./icons.js";
 import { notice, notices } from "./parts.js";
 
-const FILES_A_REQUEST = 500;
+const FILES_A_REQUEST = 1000;
 const BYTES_A_REQUEST = 16_000_000;
 
 const sizeOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
@@ -37,16 +37,14 @@ async function dropped({ items }) {
 }
 
 function* portions(files) {
-  let portion = [];
+  let [portion, size] = [[], 0];
   for (const each of files) {
-    if (
-      portion.length === FILES_A_REQUEST ||
-      (portion.length && sizeOf([...portion, each]) > BYTES_A_REQUEST)
-    ) {
+    if (portion.length === FILES_A_REQUEST || (portion.length && size + each.file.size > BYTES_A_REQUEST)) {
       yield portion;
-      portion = [];
+      [portion, size] = [[], 0];
     }
     portion.push(each);
+    size += each.file.size;
   }
   if (portion.length) yield portion;
 }
