@@ -4,6 +4,7 @@ import errno
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from glob import glob
 
 import psutil
 import pytest
@@ -30,8 +31,13 @@ for seconds in (4, 1000):
 """
 
 
+def markers(scratch):
+    """Path.glob fails on a folder that is removed while it looks."""
+    return [scratch / name for name in glob("owner-*/run-*/work/pid-*", root_dir=scratch)]  # noqa: PTH207
+
+
 def running_script(scratch):
-    marker = wait_until(lambda: next(scratch.glob("owner-*/run-*/work/pid-*"), None))
+    marker = wait_until(lambda: markers(scratch))[0]
     marker.unlink()
     return psutil.Process(int(marker.name.removeprefix("pid-")))
 
@@ -54,7 +60,7 @@ def test_cancelling_kills_the_script_and_clears_its_folder(sandbox, scratch):
     scripts = []
 
     def cancelled():
-        if any(scratch.glob("owner-*/run-*/work/pid-*")):
+        if markers(scratch):
             scripts.append(running_script(scratch))
         return bool(scripts)
 
@@ -97,7 +103,7 @@ def test_a_script_outlives_neither_a_frozen_owner_nor_a_killed_one(tmp_path):
 
 def test_a_script_is_paused_while_nobody_watches_it_and_then_goes_on(sandbox, scratch):
     def stall():
-        if any(scratch.glob("owner-*/run-*/work/pid-*")):
+        if markers(scratch):
             script = running_script(scratch)
             wait_until(lambda: script.status() == psutil.STATUS_STOPPED)
             (next(scratch.glob("owner-*/run-*/work")) / "go").touch()
