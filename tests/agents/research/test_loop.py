@@ -1,6 +1,6 @@
 """The state machine, with plain fakes for the model and the children."""
 
-from uuid import uuid4
+from uuid import UUID
 
 import pytest
 
@@ -13,10 +13,12 @@ from llm.messages import Reply, Usage
 from tests.agents.research.scripted import asks, report
 from tests.kit.analyst import Analyst
 
+CHILD_ID = UUID(int=1)  # A random one may hold the digits of a figure that must not appear.
+
 
 def child(status="succeeded", error=None, **result):
     return Run.model_construct(
-        id=uuid4(), status=status, error=error, result=AnalysisResult(**result).model_dump()
+        id=CHILD_ID, status=status, error=error, result=AnalysisResult(**result).model_dump()
     )
 
 
