@@ -128,7 +128,7 @@ class Feed:
             subscription.subscribe(EVENTS_CHANNEL)
             while True:
                 if message := subscription.get_message(timeout=IDLE_SECONDS):
-                    for paragraph in message["data"].split(b"\n\n") if self._subscribers else ():
+                    for paragraph in message["data"].split(b"\n\n"):
                         self._deliver(paragraph)
                 else:
                     subscription.ping()

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from config.home import default_home
+
 SETTING_PREFIXES = ("DATAMILL_", "ANTHROPIC_", "OPENAI_")
 
 
@@ -15,5 +17,4 @@ def given_settings() -> dict[str, str]:
 
 def given_home() -> Path:
     """The same as `Settings.home`."""
-    usual = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "datamill"
-    return Path(given_settings().get("DATAMILL_HOME", usual)).expanduser().resolve()
+    return Path(given_settings().get("DATAMILL_HOME", default_home())).expanduser().resolve()

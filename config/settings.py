@@ -20,13 +20,10 @@ from pydantic import (
 from pydantic_settings import NoDecode, SettingsConfigDict
 
 from config.errors import SetupError
+from config.home import default_home
 from config.models import ModelSettings, split_names
 
 Origin = Annotated[str, Field(pattern=r"^https?://[\w.:-]+$")]
-
-
-def _default_home() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "datamill"
 
 
 def _scheme(*schemes: str) -> AfterValidator:
@@ -42,7 +39,7 @@ class Settings(ModelSettings):
     model_config = SettingsConfigDict(env_file=".env", extra="ignore")
 
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
-        default_factory=_default_home
+        default_factory=default_home
     )
     database_url: Annotated[str | None, _scheme("postgresql", "postgres")] = Field(
         default=None, validation_alias="DATABASE_URL", repr=False

@@ -1,7 +1,6 @@
 """What goes to a model and what comes back."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveInt
@@ -29,7 +28,7 @@ class Prompt(BaseModel):
     system: Text
     prefix: Text
     body: Text
-    images: Sequence[Image] = ()
+    images: list[Image] = []
     max_tokens: PositiveInt
 
     @property

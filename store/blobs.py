@@ -12,12 +12,10 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, BigInteger, Connection, Text, Uuid, bindparam, func, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection
 
 from config.settings import Settings
 from store.database import query
-from store.tables import blobs
 
 GRACE = timedelta(hours=24)
 COLLECT_AT_ONCE = 200
@@ -57,25 +55,11 @@ class Draft:
         return Blob(self._hash.hexdigest(), self.size)
 
 
-_REGISTER = (
-    insert(blobs)
-    .from_select(
-        ["workspace_id", "sha256", "size"],
-        select(
-            bindparam("workspace", type_=Uuid),
-            func.unnest(bindparam("hashes", type_=ARRAY(Text))),
-            func.unnest(bindparam("sizes", type_=ARRAY(BigInteger))),
-        ),
-    )
-    .on_conflict_do_update(constraint=blobs.primary_key, set_={"touched_at": func.now()})
-)
-
-
 def register(connection: Connection, workspace_id: UUID, contents: Sequence[Blob]) -> None:
     """Call before `Blobs.place`. It waits for a collection of the same bytes, then holds off the next."""
     if contents:
         hashes, sizes = map(list, zip(*sorted(set(contents)), strict=True))
-        connection.execute(_REGISTER, {"workspace": workspace_id, "hashes": hashes, "sizes": sizes})
+        query(connection, "register_blobs", workspace_id=workspace_id, hashes=hashes, sizes=sizes)
 
 
 class Blobs:

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from datamill.models.events import Event, Payload, RunQueued
-from datamill.models.runs import Call, Pending, RunError, Spending, Status
+from datamill.models.runs import Entry, Pending, RunError, Spending, Status
 from store.database import query
 from store.encoding import encoded
 from store.runs import NewRun
@@ -22,20 +21,6 @@ class NewChild(NewRun):
     capped: bool = False
     schedule: Schedule
     files: list[str] | None  # names among the parent's files; None for all of them
-
-
-class Entry(TypedDict):
-    """A step for the journal. The statement adds the state that the run had until now."""
-
-    number: int
-    phase: str
-    round: int
-    guidance: list[str]
-    calls: list[Call]
-    outcome: dict[str, Any]
-    spending: Spending
-    started_at: datetime
-    seconds: float
 
 
 @dataclass(kw_only=True)
@@ -64,7 +49,7 @@ class Change:
     # These are added.
     seconds: float = 0
     spending: Spending = field(default_factory=Spending)
-    step: Entry | None = None
+    step: Entry | None = None  # The statement adds the state that the run had until now.
     events: list[Payload] = field(default_factory=list)
     children: list[NewChild] = field(default_factory=list)
 

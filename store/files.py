@@ -6,16 +6,11 @@ from uuid import UUID
 
 from sqlalchemy import (
     ARRAY,
-    BigInteger,
     Connection,
-    Text,
     Uuid,
     any_,
-    bindparam,
-    case,
     cast,
     delete,
-    func,
     select,
 )
 from sqlalchemy.dialects.postgresql import insert
@@ -26,7 +21,7 @@ from datamill.models.runs import MAX_RUN_FILES
 from store.database import query
 from store.errors import Invalid, NotFound
 from store.ids import new_id
-from store.paging import Window, page
+from store.paging import Window, has_words, page
 from store.tables import files, run_blobs
 
 
@@ -36,24 +31,6 @@ class Content(NamedTuple):
     name: str
     sha256: str
     size: int
-
-
-_ADDED = insert(files).from_select(
-    ["workspace_id", "container_id", "id", *Content._fields],
-    select(
-        bindparam("workspace", type_=Uuid),
-        bindparam("container", type_=Uuid),
-        func.unnest(bindparam("ids", type_=ARRAY(Uuid))),
-        func.unnest(bindparam("names", type_=ARRAY(Text))),
-        func.unnest(bindparam("hashes", type_=ARRAY(Text))),
-        func.unnest(bindparam("sizes", type_=ARRAY(BigInteger))),
-    ),
-)
-_ADD = _ADDED.on_conflict_do_update(
-    index_elements=["workspace_id", "name", "sha256"],
-    # A file that is uploaded by itself no longer goes with the archive that also holds it.
-    set_={"container_id": case((_ADDED.excluded.container_id.is_not(None), files.c.container_id))},
-).returning(files)
 
 
 def _columns(contents: Iterable[Content]) -> dict[str, list[Any]]:
@@ -66,8 +43,8 @@ def add_files(
     """The same bytes under the same name are the same file, so an upload can be repeated."""
     if not (distinct := sorted(set(contents))):
         return []
-    given = {"workspace": workspace_id, "container": container, "ids": [new_id() for _ in distinct]}
-    stored = [File(**row._asdict()) for row in connection.execute(_ADD, given | _columns(distinct))]
+    given = {"workspace_id": workspace_id, "container_id": container, "ids": [new_id() for _ in distinct]}
+    stored = [File(**row) for row in query(connection, "add_files", **given, **_columns(distinct))]
     by_content = {(file.name, file.sha256): file for file in stored}
     return [by_content[content.name, content.sha256] for content in contents]
 
@@ -86,8 +63,7 @@ def get_file(connection: Connection, file_id: UUID) -> File:
 def list_files(
     connection: Connection, workspace_id: UUID, window: Window, search: str | None = None
 ) -> Page[File]:
-    words = (files.c.name.icontains(word, autoescape=True) for word in (search or "").split())
-    listed = select(files).filter_by(workspace_id=workspace_id).where(*words)
+    listed = select(files).filter_by(workspace_id=workspace_id).where(*has_words(files.c.name, search))
     rows, cursor = page(connection, listed, files.c.id, window)
     return Page[File](items=[File.model_validate(row) for row in rows], next=cursor)
 

@@ -12,6 +12,11 @@ class Window:
     cursor: Any = None
 
 
+def has_words(column: ColumnElement[str], search: str | None) -> list[ColumnElement[bool]]:
+    """The conditions of a list's `search`."""
+    return [column.icontains(word, autoescape=True) for word in (search or "").split()]
+
+
 def page(
     connection: Connection,
     statement: Select[Any],

@@ -1,7 +1,8 @@
 """Making, reading and deleting runs."""
 
+import math
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -13,9 +14,9 @@ from datamill.models.events import RunQueued
 from datamill.models.runs import Budget, Run, RunSummary, Status, Usage
 from store.database import query
 from store.encoding import encoded
-from store.errors import Conflict, NotFound
+from store.errors import Conflict, NotFound, Overloaded
 from store.ids import new_id
-from store.paging import Window, page
+from store.paging import Window, has_words, page
 from store.tables import runs
 
 _BUDGET = list(Budget.model_fields)
@@ -64,22 +65,19 @@ def add_root(
     idempotency: Idempotency | None = None,
     forked_from: UUID | None = None,
     traceparent: str | None = None,
-    most_queued: int | None = None,
-) -> Run | None:
-    """None if the user has `most_queued` runs queued, or has used the idempotency key before."""
+    most_queued: float = math.inf,
+) -> Run:
+    """Refuses a run past `most_queued`, and one whose key was used before. The caller must then roll back."""
     record = vars(run) | (idempotency._asdict() if idempotency else {})
     record |= {"user_id": user_id, "workspace_id": workspace_id}
     record |= {"forked_from": forked_from, "traceparent": traceparent}
     queued = RunQueued(kind=run.kind, phase=run.phase).model_dump_json()
-    add = partial(query, connection, "add_root", run=encoded(record).decode(), queued=queued)
-    if added := add(most=most_queued):
-        return Run.model_validate(_nested(added[0]) | {"input": run.input})
-    if idempotency:
-        # A full queue skips the insert, and only an insert waits for an uncommitted request with this key.
-        with connection.begin_nested() as trial:
-            add(most=None)
-            trial.rollback()
-    return None
+    added = query(connection, "add_root", run=encoded(record).decode(), queued=queued)
+    if not added or added[0]["queued_before"] >= most_queued:
+        raise Overloaded(
+            f"You have {most_queued:,} runs queued, which is the limit. Wait, or cancel some.", 10
+        )
+    return Run.model_validate(_nested(added[0]) | {"input": run.input})
 
 
 def find_submitted(connection: Connection, user_id: UUID, idempotency: Idempotency) -> UUID | None:
@@ -141,7 +139,7 @@ def list_runs(
     if status:  # Written in, so that the plan knows a rare status from a common one.
         wanted["status"] = literal(status, literal_execute=True)
     listed = select(*runs.c[*_SUMMARY]).filter_by(workspace_id=workspace_id, parent_id=parent_id, **wanted)
-    listed = listed.where(*(runs.c.title.icontains(word, autoescape=True) for word in (search or "").split()))
+    listed = listed.where(*has_words(runs.c.title, search))
     rows, cursor = page(connection, listed, runs.c.id, window, descending=parent_id is None)
     return Page[RunSummary](items=[RunSummary.model_validate(_nested(row)) for row in rows], next=cursor)
 

@@ -11,9 +11,9 @@ from agents.effects import StepFailed
 from agents.kinds import KINDS
 from agents.machine import Ask, Finish, Go, Limits, Outcome, Ports, Spawn, Wait
 from datamill.models.events import StepFinished
-from datamill.models.runs import Pending, RunError
+from datamill.models.runs import Entry, Pending, RunError
 from llm.errors import BadKey, NoCredit, NoPrice, NotConfigured, RetryLater, UnknownModel
-from store.commits import Change, Entry
+from store.commits import Change
 from store.errors import StorageDown
 from store.leases import Claimed
 from store.schedule import MESSAGE_SECONDS
@@ -144,8 +144,7 @@ class StepTaker:
             seconds=seconds,
         )
         total = round(run.cost_usd + change.spending.cost_usd, 9)
-        finished = {**change.step, "next_phase": change.phase, "cost_usd": total}
-        change.events.insert(0, StepFinished.model_validate(finished))
+        change.events.insert(0, StepFinished(**vars(change.step), next_phase=change.phase, cost_usd=total))
         return change
 
     def _ask(self, pending: Pending, state: Any = None) -> Change:

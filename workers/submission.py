@@ -136,10 +136,8 @@ class Submissions(Desk):
         **origin: Any,
     ) -> Run:
         self._check_needs(run, contents)
-        limit = self.settings.max_queued_runs
-        origin |= {"traceparent": traceparent(), "most_queued": limit}
-        if not (added := runs.add_root(connection, self.user_id, workspace_id, run, **origin)):
-            raise Overloaded(f"You have {limit:,} runs queued, which is the limit. Wait, or cancel some.", 10)
+        origin |= {"traceparent": traceparent(), "most_queued": self.settings.max_queued_runs}
+        added = runs.add_root(connection, self.user_id, workspace_id, run, **origin)
         files.attach_files(connection, workspace_id, run.id, contents)
         return added
 

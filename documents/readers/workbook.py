@@ -86,9 +86,8 @@ def _survey_xls(path: Path, names: list[str]) -> Callable[[str], Looks] | None:
 
 def _open(path: Path) -> calamine.CalamineWorkbook:
     try:
-        with path.open(
-            "rb"
-        ) as file:  # From a stream, calamine goes by the content rather than by the suffix.
+        # From a stream, calamine goes by the content rather than by the suffix.
+        with path.open("rb") as file:
             return calamine.CalamineWorkbook.from_filelike(file)
     except calamine.CalamineError as error:
         if isinstance(error, calamine.PasswordError) or ENCRYPTED in path.read_bytes():

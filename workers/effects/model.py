@@ -21,7 +21,7 @@ def ask_model(effect: AskModel, scope: Scope) -> Reply:
     prompt = _prompt(effect, scope)
     try:
         # The run's other calls put this prefix in the standard model's cache, which may beat a cheap model.
-        warm = gateway.route("standard", prompt, chosen) if effect.tier == "cheap" else None
+        warm = gateway.route("standard", prompt, chosen)
         reply = _complete(scope, gateway.route(effect.tier, prompt, chosen, warm), prompt)
     except ModelError as error:
         scope.purse.pay(error.usage)

@@ -144,17 +144,22 @@ class Call(Resource):
     seconds: float = 0
 
 
-class Step(Resource):
-    """A journal entry. `state` and `guidance` are what the phase started from."""
+class Entry(Resource):
+    """What a step did. `guidance` is what the phase started from."""
 
     number: int
     phase: str
     round: int
-    state: dict[str, Any]
-    state_version: int
     guidance: list[str]
     calls: list[Call]
     outcome: dict[str, Any]
     spending: Spending
     started_at: datetime
     seconds: float
+
+
+class Step(Entry):
+    """A journal entry. `state` and `guidance` are what the phase started from."""
+
+    state: dict[str, Any]
+    state_version: int
